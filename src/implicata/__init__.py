@@ -1,0 +1,23 @@
+"""Names the unstated relation between two pieces of English text, and shows the sentences that voted for it."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from implicata.errors import ImplicataError, InputError
+from implicata.types import Evidence, Pair, Prediction
+
+if TYPE_CHECKING:
+    from implicata.classifier import Classifier
+    from implicata.settings import Settings
+
+__version__ = "0.1.0"
+__all__ = ["Classifier", "Evidence", "ImplicataError", "InputError", "Pair", "Prediction", "Settings"]
+
+# Imported on first use, so that `implicata --help` loads no numeric library.
+_LAZY = {"Classifier": "implicata.classifier", "Settings": "implicata.settings"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'implicata' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

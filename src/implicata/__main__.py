@@ -1,0 +1,3 @@
+from implicata.cli import main
+
+main(prog_name="implicata")

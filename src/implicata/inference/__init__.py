@@ -1,0 +1,1 @@
+"""Scoring examples against a pair: similarity, relevance and confidence."""

@@ -1,0 +1,58 @@
+"""Turns pairs into the token rows that the encoder reads: <s> Arg1, <mask> arg2. </s>"""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+from tokenizers import Tokenizer
+
+from implicata.text.joint import core, joint
+
+LONGEST_ARGUMENT = 48
+"""Tokens that are read of each argument: the end of Arg1 and the start of Arg2."""
+_CHARACTERS = 25 * LONGEST_ARGUMENT
+
+
+class Prompt(NamedTuple):
+    tokens: list[int]
+    mask: int
+    shortened: bool
+
+
+class Prompter:
+    def __init__(self, tokenizer: Path) -> None:
+        self._tokenizer = Tokenizer.from_file(str(tokenizer))
+        # A literal "<mask>" in a user's text is plain text.
+        self._tokenizer.encode_special_tokens = True
+        self._start, self._mask, self._end = map(self._tokenizer.token_to_id, ("<s>", "<mask>", "</s>"))
+
+    def prompt(self, arg1: str, arg2: str) -> Prompt:
+        arg1, arg2 = core(arg1), core(arg2)
+        left, right = (
+            self._tokenizer.encode(text, add_special_tokens=False).ids
+            for text in joint(arg1[-_CHARACTERS:], arg2[:_CHARACTERS])
+        )
+        shortened = max(len(left), len(right)) > LONGEST_ARGUMENT or max(len(arg1), len(arg2)) > _CHARACTERS
+        left, right = left[-LONGEST_ARGUMENT:], right[:LONGEST_ARGUMENT]
+        return Prompt([self._start, *left, self._mask, *right, self._end], len(left) + 1, shortened)
+
+
+def batches(
+    prompts: Sequence[Prompt], tokens: int
+) -> Iterator[tuple[list[int], NDArray[np.int64], NDArray[np.int64]]]:
+    """Positions, token rows and mask places, in batches of about `tokens`. Rows are equally long: none is padded."""
+    by_length = defaultdict(list)
+    for position, prompt in enumerate(prompts):
+        by_length[len(prompt.tokens)].append(position)
+    for length, positions in by_length.items():
+        size = max(1, tokens // length)
+        for start in range(0, len(positions), size):
+            rows = positions[start : start + size]
+            yield (
+                rows,
+                np.array([prompts[row].tokens for row in rows]),
+                np.array([prompts[row].mask for row in rows]),
+            )

@@ -1,0 +1,103 @@
+"""The two methods. Each turns a batch of pairs, and what remote sources found for them, into scored candidates."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from implicata.inference import lexical, neural
+from implicata.inference.encoder import Encoder
+from implicata.inference.overlap import as_examples, repeats
+from implicata.inference.scores import COMMONEST, Scored, Similarity, without
+from implicata.retrieval.connectives import STATED
+from implicata.retrieval.examples import CONNECTIVE_NUMBERS, Examples, Floats
+from implicata.retrieval.index import LocalIndex
+from implicata.retrieval.neighbours import Neighbours
+from implicata.retrieval.queries import Queries
+from implicata.retrieval.source import Hits, merged
+from implicata.retrieval.table import Table
+from implicata.types import Example
+
+NEIGHBOURS = 200
+"""Nearest examples that join what the queries find."""
+MOST_ENCODED = 64
+"""Candidates of a remote source that the neural method encodes for one pair: its first ones."""
+
+
+class Findings(NamedTuple):
+    scored: Scored | None
+    """None when there is no candidate."""
+    shortened: bool
+    state: NDArray[np.float32] | None = None
+    """The encoder's state at the mask."""
+
+
+def _others(pair: Examples, results: Sequence[Hits]) -> Hits:
+    """Everything found, less the passages that only repeat the pair."""
+    hits = merged(results)
+    repeating = repeats(pair, hits.examples)
+    return without(hits, repeating) if repeating.any() else hits
+
+
+def _numbers(examples: Sequence[Example]) -> NDArray[np.intp]:
+    return np.array([CONNECTIVE_NUMBERS[example.connective] for example in examples], np.intp)
+
+
+class Lexical:
+    def __init__(self, index: LocalIndex | None, measure: str) -> None:
+        self._index, self._measure = index, cast(Similarity, measure)
+
+    def find(self, batch: Sequence[Queries], remote: Sequence[Sequence[Hits]]) -> list[Findings]:
+        local = [[hits] for hits in self._index.search(batch)] if self._index else [[] for _ in batch]
+        found = []
+        for queries, near, far in zip(batch, local, remote, strict=True):
+            pair = as_examples(queries.pair)
+            hits = _others(pair, [*near, *far])
+            scored = lexical.score(pair, hits, self._measure) if len(hits.examples) else None
+            found.append(Findings(scored, queries.shortened))
+        return found
+
+    def sense_odds(self, examples: Sequence[Example]) -> Floats:
+        """An explicit relation has its connective's commonest sense."""
+        return np.eye(len(STATED))[COMMONEST[_numbers(examples)]]
+
+
+class Neural:
+    def __init__(self, table: Table | None, encoder: Encoder) -> None:
+        self._table, self._encoder = table, encoder
+        self._voices = np.ones(len(STATED))
+        if table:
+            assert table.examples.vectors is not None
+            self._neighbours = Neighbours(table.examples.vectors)
+            counts = np.bincount(
+                neural.stated_senses(table.examples.connectives, table.examples.vectors),
+                minlength=len(STATED),
+            )
+            self._voices = 1 / (counts + 10)
+
+    def find(self, batch: Sequence[Queries], remote: Sequence[Sequence[Hits]]) -> list[Findings]:
+        reading = self._encoder.read([queries.pair for queries in batch])
+        nearest = self._neighbours.nearest(reading.vectors, NEIGHBOURS) if self._table else []
+        found = []
+        for at, (queries, far) in enumerate(zip(batch, remote, strict=True)):
+            pair = as_examples(queries.pair)
+            near = [self._table.hits(queries, also=nearest[at])] if self._table else []
+            hits = _others(pair, [*near, *map(self._encoded, far)])
+            scored = (
+                neural.score(pair, reading.vectors[at], hits, self._voices) if len(hits.examples) else None
+            )
+            found.append(Findings(scored, reading.shortened[at], reading.states[at]))
+        return found
+
+    def sense_odds(self, examples: Sequence[Example]) -> Floats:
+        """The encoder weighs the senses of connectives that have several."""
+        vectors = self._encoder.read([(example.arg1, example.arg2) for example in examples]).vectors
+        return neural.sense_odds(_numbers(examples), vectors)
+
+    def _encoded(self, hits: Hits) -> Hits:
+        hits = without(hits, np.arange(len(hits.examples)) >= MOST_ENCODED)
+        texts = hits.examples.texts(range(len(hits.examples)))
+        vectors = self._encoder.read([(example.arg1, example.arg2) for example in texts]).vectors
+        return replace(hits, examples=replace(hits.examples, vectors=vectors))

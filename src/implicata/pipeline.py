@@ -1,0 +1,118 @@
+"""The one path from pairs to predictions: queries, sources, scores, vote. Batches run on all cores, in order."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field, replace
+from typing import TypeVar, cast
+
+from implicata.errors import InputError
+from implicata.methods import Findings, Lexical, Neural
+from implicata.parallel import chunks, ordered_map
+from implicata.ranking.verdict import Judge
+from implicata.retrieval.miner import opening_connective
+from implicata.retrieval.queries import Queries, QueryKind, make_queries
+from implicata.retrieval.source import FailedSearch, Hits, Source
+from implicata.text.form import form_of
+from implicata.text.joint import core
+from implicata.text.language import looks_english
+from implicata.types import Example, Pair, Prediction
+
+LONGEST_TEXT = 1_000_000
+"""Characters in one argument."""
+_FIRST_BATCH, _LARGEST_BATCH = 8, 192
+
+Result = TypeVar("Result")
+
+
+@dataclass(slots=True)
+class Case:
+    """A pair on its way. It ends with a `prediction` that needed no vote, or with `findings` to vote on."""
+
+    pair: Pair
+    prediction: Prediction | None = None
+    stated: Example | None = None
+    queries: Queries | None = None
+    remote: list[Hits] = field(default_factory=list)
+    findings: Findings | None = None
+
+
+def opened(item: Pair | Example, assume_implicit: bool, kind: str, judge: Judge) -> Case:
+    """Sorts out what cannot be answered and what is explicit. An `Example` is explicit by definition."""
+    case = Case(Pair(item.arg1, item.arg2))
+    if isinstance(item, Example):
+        case.stated = item
+        return case
+    if max(map(len, item)) > LONGEST_TEXT:
+        raise InputError(
+            f"An argument has more than {LONGEST_TEXT:,} characters. For documents, use `annotate`."
+        )
+    # A lone surrogate, as JSON can hold, is not text that any encoding can pass on.
+    arg1, arg2 = (core(text.encode(errors="replace").decode()) for text in item)
+    if not (arg1 and arg2):
+        empty = "Arg2 has" if arg1 else "Arg1 has" if arg2 else "Arg1 and Arg2 have"
+        case.prediction = judge.unanswered(f"{empty} no words")
+    elif not looks_english(f"{arg1} {arg2}"):
+        case.prediction = judge.unanswered("unsupported: the text does not look like English")
+    elif not assume_implicit and (opening := opening_connective(arg2)) and core(opening[1]):
+        case.stated = Example(arg1, opening[0].text, opening[1], "")
+    else:
+        case.queries = make_queries(Pair(arg1, arg2), cast(QueryKind, kind))
+    return case
+
+
+@dataclass(frozen=True)
+class Pipeline:
+    method: Lexical | Neural
+    remote: Sequence[Source]
+    judge: Judge
+    query_kind: str
+    threads: int
+
+    def run(
+        self, items: Iterable[Pair | Example], finish: Callable[[Case], Result], assume_implicit: bool
+    ) -> Iterator[Result]:
+        """`finish` is called on a worker thread, with each case once its candidates are scored."""
+        cases = (opened(item, assume_implicit, self.query_kind, self.judge) for item in items)
+        searched = map(self._search_remote, chunks(cases, _LARGEST_BATCH, _FIRST_BATCH))
+        with ThreadPoolExecutor(self.threads) as pool:
+            for results in ordered_map(
+                pool, lambda batch: [finish(case) for case in self._score(batch)], searched, 2 * self.threads
+            ):
+                yield from results
+
+    def prediction(self, case: Case) -> Prediction:
+        if case.prediction:
+            return case.prediction
+        assert case.findings and case.queries
+        scored, shortened, _ = case.findings
+        if scored is None:
+            return self.judge.unanswered("no example was found for this pair")
+        prediction = self.judge.voted(scored, form_of(case.queries.pair))
+        if not shortened:
+            return prediction
+        note = prediction.note or "shortened: only the end of Arg1 and the start of Arg2 were read"
+        return replace(prediction, shortened=True, note=note)
+
+    def _search_remote(self, batch: list[Case]) -> list[Case]:
+        """Runs on the caller's thread, so remote sources see one batch at a time, in input order."""
+        for source in self.remote:
+            asking = [(case, case.queries) for case in batch if case.queries and not case.prediction]
+            for (case, _), result in zip(
+                asking, source.search([queries for _, queries in asking]), strict=True
+            ):
+                if isinstance(result, FailedSearch):
+                    case.prediction = self.judge.unanswered(f"search failed: {result.reason}", failed=True)
+                else:
+                    case.remote.append(result)
+        return batch
+
+    def _score(self, batch: list[Case]) -> list[Case]:
+        asking = [(case, case.queries) for case in batch if case.queries and not case.prediction]
+        found = self.method.find([queries for _, queries in asking], [case.remote for case, _ in asking])
+        for (case, _), findings in zip(asking, found, strict=True):
+            case.findings = findings
+        explicit = [(case, case.stated) for case in batch if case.stated]
+        all_odds = self.method.sense_odds([example for _, example in explicit])
+        for (case, example), odds in zip(explicit, all_odds, strict=True):
+            case.prediction = self.judge.stated(example.connective, odds)
+        return batch

@@ -1,0 +1,1 @@
+"""Finding examples: queries, the miner, the local index and search backends."""

@@ -1,0 +1,41 @@
+"""Chooses the examples worth encoding: spread over the cues, and as like an implicit pair as can be."""
+
+import hashlib
+import math
+
+import numpy as np
+
+from implicata.retrieval.connectives import CONNECTIVES, CUES
+from implicata.retrieval.examples import Floats, Ints
+from implicata.text import grammar
+from implicata.types import Example
+
+CUE_OF = np.array([CUES.index(row.cue) if row.cue else len(CUES) for row in CONNECTIVES.values()])
+"""The cue of each connective. The ambiguous ones share the last number."""
+
+_CLAUSE_ODDS = 0.25
+_PHRASE_ODDS = 0.06
+_ODD_LENGTH_ODDS = 0.01
+
+
+def ticket(example: Example) -> float:
+    """An example's place in a weighted lottery, lowest first. It depends on the example's text alone."""
+    if not (15 < len(example.arg1) < 500 and 12 < len(example.arg2) < 500):
+        odds = _ODD_LENGTH_ODDS
+    elif example.between_sentences:
+        odds = 1.0
+    else:
+        has_subject = grammar.opens_clause(grammar.opening_words(example.arg2, 0, len(example.arg2)))
+        odds = _CLAUSE_ODDS if has_subject else _PHRASE_ODDS
+    digest = hashlib.blake2b(f"{example.arg1}\n{example.arg2}".encode(), digest_size=6).digest()
+    return -math.log((int.from_bytes(digest) + 0.5) / 2**48) / odds
+
+
+def balanced(connectives: Ints, tickets: Floats, most: int) -> Ints:
+    """The rows of at most `most` examples, in rising order. A cue's part grows as the square root of its size."""
+    cues = CUE_OF[connectives]
+    sizes = np.bincount(cues, weights=np.exp(-tickets))
+    order = np.lexsort((tickets, cues))
+    place = np.arange(len(order)) - cues[order].searchsorted(cues[order])
+    turn = place / np.sqrt(sizes[cues[order]] + 1)
+    return np.sort(order[turn.argsort(kind="stable")[:most]])

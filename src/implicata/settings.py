@@ -1,0 +1,118 @@
+"""The numbers that `tune` sets, and the JSON file that holds them."""
+
+import hashlib
+import json
+import math
+from dataclasses import asdict, dataclass, field, fields
+from pathlib import Path
+from typing import Any, Literal, Self, get_args
+
+from implicata.errors import InputError
+from implicata.files import StrPath, whole
+from implicata.senses import WHOLE_SENSES
+from implicata.text.form import ANY_FORM, FORMS
+
+Method = Literal["neural", "lexical"]
+FORMAT = 1
+LARGEST_TOP_N = 500
+_CHOICES = {
+    "method": get_args(Method),
+    "queries": ("bigram", "trigram", "unigram", "content", "tfidf"),
+    "similarity": ("jaccard", "boolean", "tfidf"),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    """With every field left alone, no number has been set on labelled implicit relations."""
+
+    method: Method = "neural"
+    queries: str = "bigram"
+    similarity: str = "jaccard"
+    """The lexical method's measure."""
+    alpha: float = 1 / 3
+    beta: float = 1 / 3
+    gamma: float = 1 / 3
+    top_n: int = 30
+    priors: dict[str, dict[str, float]] = field(default_factory=dict)
+    """By form, each sense's share among the senses with the same parent. Equal shares where none is given."""
+    exponents: dict[str, dict[str, float]] = field(default_factory=dict)
+    """By sense, the power of each vote in its score. Where none is given, its own vote to the power 1."""
+    learned: dict[str, Any] | None = None
+    """What `tune --learn` took from labelled pairs."""
+
+    def __post_init__(self) -> None:
+        for name, choices in _CHOICES.items():
+            if getattr(self, name) not in choices:
+                raise InputError(f"{name} is {getattr(self, name)!r}. Choose from {', '.join(choices)}.")
+        mix = (self.alpha, self.beta, self.gamma)
+        if not all(_is_number(part) and part >= 0 for part in mix) or abs(sum(mix) - 1) > 0.011:
+            raise InputError(
+                f"alpha, beta and gamma are {mix}. Give three numbers from 0 to 1 that add up to 1."
+            )
+        if type(self.top_n) is not int or not 1 <= self.top_n <= LARGEST_TOP_N:
+            raise InputError(f"top_n is {self.top_n!r}. Give a whole number from 1 to {LARGEST_TOP_N}.")
+        _check_table("priors", self.priors, (ANY_FORM, *FORMS), least=0)
+        _check_table("exponents", self.exponents, WHOLE_SENSES, least=-math.inf)
+
+    @classmethod
+    def shipped(cls, method: Method = "neural") -> Self:
+        """The defaults, calibrated on GDTB train and dev."""
+        cls(method)
+        return cls.load(Path(__file__).parent / "data" / f"{method}.json")
+
+    @classmethod
+    def load(cls, path: StrPath) -> Self:
+        try:
+            stored = json.loads(Path(path).read_bytes())
+        except OSError as error:
+            raise InputError(f"cannot be read: {error.strerror}.", path) from error
+        except (ValueError, RecursionError) as error:
+            problem = "is not valid JSON. Mend it, or write it again with `implicata tune`."
+            raise InputError(problem, path, getattr(error, "lineno", None)) from error
+        version = stored.pop("format", None) if isinstance(stored, dict) else None
+        if type(version) is not int:
+            raise InputError('is not a settings file: it has no "format". `implicata tune` writes one.', path)
+        if version > FORMAT:
+            raise InputError(
+                f"has format {version}, from a newer implicata. Upgrade implicata to use it.", path
+            )
+        known = [setting.name for setting in fields(cls)]
+        if unknown := sorted(stored.keys() - known):
+            raise InputError(
+                f"has the unknown setting {unknown[0]!r}. The settings are {', '.join(known)}.", path
+            )
+        try:
+            return cls(**stored)
+        except InputError as error:
+            raise InputError(str(error), path) from error
+
+    def save(self, path: StrPath) -> None:
+        with whole(path) as scratch:
+            scratch.write_text(self._json(), encoding="utf-8")
+
+    def digest(self) -> str:
+        return hashlib.sha256(self._json().encode()).hexdigest()[:8]
+
+    def _json(self) -> str:
+        stored = {name: value for name, value in asdict(self).items() if value is not None}
+        return json.dumps({"format": FORMAT, **stored}, indent=2) + "\n"
+
+
+def _is_number(value: object) -> bool:
+    return isinstance(value, int | float) and math.isfinite(value)
+
+
+def _check_table(name: str, table: object, rows: tuple[str, ...], least: float) -> None:
+    if not isinstance(table, dict) or not all(isinstance(row, dict) for row in table.values()):
+        raise InputError(f"{name} must hold a table of senses and numbers under each name.")
+    for heading, row in table.items():
+        if heading not in rows:
+            raise InputError(f"{name} has the unknown entry {heading!r}. Choose from {', '.join(rows)}.")
+        for sense, value in row.items():
+            if sense not in WHOLE_SENSES:
+                raise InputError(
+                    f"{name} has the unknown sense {sense!r}. Choose from {', '.join(WHOLE_SENSES)}."
+                )
+            if not _is_number(value) or value < least:
+                raise InputError(f"{name} gives {sense} the value {value!r}, which is not a usable number.")

@@ -1,0 +1,36 @@
+"""Takes pairs in the shapes that Python users hold them: tuples, dicts, arrays and DataFrames."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from implicata.errors import InputError
+from implicata.types import Pair
+
+
+def as_pairs(rows: Iterable[Any]) -> Iterator[Pair]:
+    if (columns := getattr(rows, "columns", None)) is not None:
+        table: Any = rows
+        rows = zip(*(table[name] for name in _text_columns(list(columns))), strict=True)
+    for number, row in enumerate(rows, 1):
+        if isinstance(row, Mapping):
+            row = [row[name] for name in _text_columns(list(row))]
+        if isinstance(row, str) or not hasattr(row, "__len__") or len(row) != 2:
+            raise InputError(f"Pair {number} is {row!r:.60}. Give two texts, as in (arg1, arg2).")
+        yield Pair(*(_text(cell, number) for cell in row))
+
+
+def _text_columns(names: list[Any]) -> list[Any]:
+    by_name = {str(name).strip().lower(): name for name in names}
+    if {"arg1", "arg2"} <= by_name.keys():
+        return [by_name["arg1"], by_name["arg2"]]
+    if len(names) == 2 and not by_name.keys() & {"arg1", "arg2"}:
+        return names
+    raise InputError(f"The columns are {names}. Name two of them arg1 and arg2, or pass only those two.")
+
+
+def _text(cell: object, number: int) -> str:
+    if isinstance(cell, str):
+        return str(cell)
+    if str(cell) in ("None", "nan", "<NA>"):
+        return ""
+    raise InputError(f"Pair {number} holds {cell!r:.60}, which is not text. Read the columns as strings.")

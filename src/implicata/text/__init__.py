@@ -1,0 +1,1 @@
+"""Tokens, sentences and clauses, as offsets into unchanged text."""

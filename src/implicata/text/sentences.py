@@ -1,0 +1,55 @@
+"""Sentences, as spans of the text they came from."""
+
+import re
+from collections.abc import Iterator
+from itertools import pairwise
+
+import sentencex
+
+Span = tuple[int, int]
+"""Start and end in code points, end excluded."""
+
+_BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
+_SPACE = re.compile(r"\s")
+_QUOTE_MARK = re.compile('["“”‘]')
+# The splitter ends a sentence after these, which usually introduce a number.
+_ABBREVIATION = re.compile(r"\b(?:approx|est|ca|vol|pp|ch|sec|eq|ref|tel)\.$", re.IGNORECASE)
+
+
+def trimmed(text: str, start: int, end: int) -> Span:
+    """The span without the whitespace around it."""
+    piece = text[start:end]
+    start += len(piece) - len(piece.lstrip())
+    return start, start + len(piece.strip())
+
+
+def paragraphs(text: str) -> Iterator[Span]:
+    """Runs of text between blank lines."""
+    start = 0
+    for gap in _BLANK_LINE.finditer(text):
+        yield start, gap.start()
+        start = gap.end()
+    yield start, len(text)
+
+
+def sentences(text: str, start: int = 0, end: int | None = None) -> list[Span]:
+    """The sentences of one paragraph, `text[start:end]`, without surrounding whitespace."""
+    paragraph = text[start:end]
+    # The splitter never cuts inside quotation marks, so a long speech would be one sentence.
+    unquoted = _QUOTE_MARK.sub(" ", paragraph)
+    cuts, position = [0], 0
+    for sentence in filter(None, map(str.strip, sentencex.segment("en", unquoted))):
+        first = unquoted.index(sentence, position)
+        gap = _SPACE.search(paragraph, position, first) if position else None
+        if gap and not _runs_on(paragraph, position, gap.start(), sentence[0]):
+            cuts.append(gap.start())
+        position = first + len(sentence)
+    spans = (trimmed(text, start + first, start + last) for first, last in pairwise([*cuts, len(paragraph)]))
+    return [span for span in spans if span[0] < span[1]]
+
+
+def _runs_on(paragraph: str, stop: int, gap: int, following: str) -> bool:
+    """Whether a stop ends only a quotation (“Go!” she said) or an abbreviation (approx. 3)."""
+    if following.isdigit():
+        return bool(_ABBREVIATION.search(paragraph, max(0, stop - 8), stop))
+    return gap > stop and following.islower()

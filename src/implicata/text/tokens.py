@@ -1,0 +1,15 @@
+"""Words as the queries, the index and the rules see them."""
+
+import re
+
+WORD = re.compile(r"\w+(?:['’]\w+)*")
+
+
+def words(text: str) -> list[str]:
+    """Lower-case words without punctuation. A contraction is one word, with a straight apostrophe."""
+    return WORD.findall(text.lower().replace("’", "'"))
+
+
+def ngrams(tokens: list[str], size: int) -> list[str]:
+    """Every run of `size` words, in text order."""
+    return [" ".join(tokens[start : start + size]) for start in range(len(tokens) - size + 1)]

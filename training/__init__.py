@@ -1,0 +1,1 @@
+"""Rebuilds everything in `src/implicata/data` from a folder of raw text: `python -m training --help`."""
