@@ -11,7 +11,7 @@ from implicata.inference import lexical, neural
 from implicata.inference.encoder import Encoder
 from implicata.inference.overlap import as_examples, repeats
 from implicata.inference.scores import COMMONEST, Scored, Similarity, without
-from implicata.retrieval.connectives import STATED
+from implicata.retrieval.connectives import CONNECTIVES, CUES, STATED
 from implicata.retrieval.examples import CONNECTIVE_NUMBERS, Examples, Floats
 from implicata.retrieval.index import LocalIndex
 from implicata.retrieval.neighbours import Neighbours
@@ -93,7 +93,11 @@ class Neural:
 
     def sense_odds(self, examples: Sequence[Example]) -> Floats:
         """The encoder weighs the senses of connectives that have several."""
-        vectors = self._encoder.read([(example.arg1, example.arg2) for example in examples]).vectors
+        unsure = [at for at, each in enumerate(examples) if len(CONNECTIVES[each.connective].senses) > 1]
+        vectors = np.zeros((len(examples), len(CUES)), np.uint8)
+        vectors[unsure] = self._encoder.read(
+            [(examples[at].arg1, examples[at].arg2) for at in unsure]
+        ).vectors
         return neural.sense_odds(_numbers(examples), vectors)
 
     def _encoded(self, hits: Hits) -> Hits:

@@ -12,7 +12,7 @@ from implicata.ranking.verdict import Judge
 from implicata.retrieval.miner import opening_connective
 from implicata.retrieval.queries import Queries, QueryKind, make_queries
 from implicata.retrieval.source import FailedSearch, Hits, Source
-from implicata.text.form import form_of
+from implicata.text.form import form_of, is_fronted
 from implicata.text.joint import core
 from implicata.text.language import looks_english
 from implicata.types import Example, Pair, Prediction
@@ -20,6 +20,7 @@ from implicata.types import Example, Pair, Prediction
 LONGEST_TEXT = 1_000_000
 """Characters in one argument."""
 _FIRST_BATCH, _LARGEST_BATCH = 8, 192
+_SHORTENED = "shortened: only the end of Arg1 and the start of Arg2 were read"
 
 Result = TypeVar("Result")
 
@@ -32,6 +33,8 @@ class Case:
     prediction: Prediction | None = None
     stated: Example | None = None
     queries: Queries | None = None
+    form: str = ""
+    fronted: bool = False
     remote: list[Hits] = field(default_factory=list)
     findings: Findings | None = None
 
@@ -56,7 +59,10 @@ def opened(item: Pair | Example, assume_implicit: bool, kind: str, judge: Judge)
     elif not assume_implicit and (opening := opening_connective(arg2)) and core(opening[1]):
         case.stated = Example(arg1, opening[0].text, opening[1], "")
     else:
-        case.queries = make_queries(Pair(arg1, arg2), cast(QueryKind, kind))
+        pair = Pair(arg1, arg2)
+        case.form, case.fronted = form_of(pair), is_fronted(pair)
+        # Like a mined "Although A, B", a fronted clause is read after its main clause.
+        case.queries = make_queries(Pair(arg2, arg1) if case.fronted else pair, cast(QueryKind, kind))
     return case
 
 
@@ -83,15 +89,13 @@ class Pipeline:
     def prediction(self, case: Case) -> Prediction:
         if case.prediction:
             return case.prediction
-        assert case.findings and case.queries
+        assert case.findings
         scored, shortened, _ = case.findings
         if scored is None:
             return self.judge.unanswered("no example was found for this pair")
-        prediction = self.judge.voted(scored, form_of(case.queries.pair))
-        if not shortened:
-            return prediction
-        note = prediction.note or "shortened: only the end of Arg1 and the start of Arg2 were read"
-        return replace(prediction, shortened=True, note=note)
+        prediction = self.judge.voted(scored, case.form)
+        note = prediction.note or (_SHORTENED if shortened else None)
+        return replace(prediction, fronted=case.fronted, shortened=shortened, note=note)
 
     def _search_remote(self, batch: list[Case]) -> list[Case]:
         """Runs on the caller's thread, so remote sources see one batch at a time, in input order."""

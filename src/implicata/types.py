@@ -63,6 +63,8 @@ class Prediction:
     explicit: bool = False
     form: str | None = None
     """The shape of the pair, which chooses the prior."""
+    fronted: bool = False
+    """Whether Arg1 hangs on Arg2 ("To save time, | we flew"), so that `connective` belongs before Arg1."""
     shortened: bool = False
     """Whether the encoder read only the part of a long argument that is nearest the other."""
     failed: bool = False

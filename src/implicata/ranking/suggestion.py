@@ -28,7 +28,7 @@ _FITTING: dict[str, tuple[str, str, str]] = {
     senses.SUCCESSION: ("previously", "previously", "after"),
     senses.SYNCHRONOUS: ("meanwhile", "at the same time", "while"),
 }
-_COLUMN = {"coordinated": 1, "verb": 1, "gerund": 2}
+_COLUMN = {"and-sentence": 1, "coordinated": 1, "fragment": 1, "gerund": 2}
 
 
 def suggest(sense: str, form: str, voted: Iterable[tuple[str, float]]) -> str:
