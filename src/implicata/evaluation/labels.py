@@ -1,0 +1,110 @@
+"""Gold labels as corpora and people write them, and the senses they name."""
+
+import re
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+
+from implicata.errors import InputError
+from implicata.senses import AS_PDTB2, LEVEL1, LEVEL2, LEVEL2_PDTB2, Inventory, Level, cut
+
+_PDTB3 = {
+    "Comparison.Concession": "Arg1-as-denier,Arg2-as-denier",
+    "Comparison.Concession+SpeechAct": "Arg2-as-denier+SpeechAct",
+    "Comparison.Contrast": "",
+    "Comparison.Similarity": "",
+    "Contingency.Cause": "Reason,Result,NegResult",
+    "Contingency.Cause+Belief": "Reason+Belief,Result+Belief",
+    "Contingency.Cause+SpeechAct": "Reason+SpeechAct,Result+SpeechAct",
+    "Contingency.Condition": "Arg1-as-cond,Arg2-as-cond",
+    "Contingency.Condition+SpeechAct": "",
+    "Contingency.Negative-cause": "NegResult",
+    "Contingency.Negative-condition": "Arg1-as-negCond,Arg2-as-negCond",
+    "Contingency.Negative-condition+SpeechAct": "",
+    "Contingency.Purpose": "Arg1-as-goal,Arg2-as-goal,Arg2-as-negGoal",
+    "Expansion.Conjunction": "",
+    "Expansion.Disjunction": "",
+    "Expansion.Equivalence": "",
+    "Expansion.Exception": "Arg1-as-excpt,Arg2-as-excpt",
+    "Expansion.Instantiation": "Arg1-as-instance,Arg2-as-instance",
+    "Expansion.Level-of-detail": "Arg1-as-detail,Arg2-as-detail",
+    "Expansion.Manner": "Arg1-as-manner,Arg2-as-manner",
+    "Expansion.Substitution": "Arg1-as-subst,Arg2-as-subst",
+    "Temporal.Asynchronous": "Precedence,Succession",
+    "Temporal.Synchronous": "",
+}
+_PDTB2 = {
+    "Comparison.Concession": "Expectation,Contra-expectation",
+    "Comparison.Contrast": "Juxtaposition,Opposition",
+    "Comparison.Pragmatic concession": "",
+    "Comparison.Pragmatic contrast": "",
+    "Contingency.Cause": "Reason,Result",
+    "Contingency.Condition": "Hypothetical,General,Unreal present,Unreal past,Factual present,Factual past",
+    "Contingency.Pragmatic cause": "Justification",
+    "Contingency.Pragmatic condition": "Relevance,Implicit assertion",
+    "Expansion.Alternative": "Conjunctive,Disjunctive,Chosen alternative",
+    "Expansion.Conjunction": "",
+    "Expansion.Exception": "",
+    "Expansion.Instantiation": "",
+    "Expansion.List": "",
+    "Expansion.Restatement": "Specification,Equivalence,Generalization",
+    "Temporal.Asynchronous": "Precedence,Succession",
+    "Temporal.Synchrony": "",
+}
+"""CoNLL's names are among these."""
+
+NON_SENSES = {"entrel": "EntRel", "norel": "NoRel", "hypophora": "Hypophora", "q/a": "Hypophora"}
+"""What corpora put in a sense field to say that there is no sense."""
+
+
+def _whole_senses(inventory: dict[str, str]) -> set[str]:
+    third = (f"{sense}.{way}" for sense, ways in inventory.items() for way in ways.split(",") if way)
+    return {*LEVEL1, *inventory, *third}
+
+
+def _folded(label: str) -> str:
+    return re.sub(r"[\s_-]", "", label).lower().replace("asexcept", "asexcpt")
+
+
+_OF_PDTB3, _OF_PDTB2 = _whole_senses(_PDTB3), _whole_senses(_PDTB2)
+_CANONICAL = {_folded(sense): sense for sense in sorted(_OF_PDTB3 | _OF_PDTB2)}
+
+
+def parse_senses(label: str | Sequence[str]) -> tuple[str, ...]:
+    """The whole senses that a label names, each once, in its order. Empty for a blank, EntRel or NoRel."""
+    labels = label if isinstance(label, Iterable) and not isinstance(label, str) else [label]
+    # A table gives None or NaN for an empty cell.
+    written = (
+        str(each) for each in labels if isinstance(each, str) or str(each) not in ("None", "nan", "<NA>")
+    )
+    parts = (part.strip() for each in written for part in each.split(";"))
+    return tuple(dict.fromkeys(_canonical(part) for part in parts if _folded(part) not in ("", *NON_SENSES)))
+
+
+def _canonical(label: str) -> str:
+    if sense := _CANONICAL.get(_folded(label)):
+        return sense
+    close = get_close_matches(_folded(label)[:80], _CANONICAL, 1)
+    raise InputError(
+        f"{label[:80]!r} is not a sense. "
+        + (f"Did you mean {_CANONICAL[close[0]]}? " if close else "")
+        + f"Give {', '.join(LEVEL1)}, or a finer PDTB sense: {', '.join(sorted(_PDTB3 | _PDTB2))}. "
+        "Put ; between several senses, and EntRel, NoRel or nothing for none."
+    )
+
+
+def inventory_of(senses: Iterable[str]) -> Inventory:
+    """PDTB-2 if more of these whole senses belong to it alone than to PDTB-3 alone."""
+    lead = sum((sense in _OF_PDTB2) - (sense in _OF_PDTB3) for sense in senses)
+    return "pdtb2" if lead > 0 else "pdtb3"
+
+
+def classes_of(level: Level, inventory: Inventory) -> tuple[str, ...]:
+    return LEVEL1 if level == 1 else LEVEL2_PDTB2 if inventory == "pdtb2" else LEVEL2
+
+
+def at_level(senses: Iterable[str], level: Level, inventory: Inventory) -> tuple[str, ...]:
+    """The scored classes that these whole senses fall in, each once."""
+    names = [cut(sense, level) for sense in senses]
+    if inventory == "pdtb2":
+        names = [name if name in _PDTB2 else AS_PDTB2.get(name, name) for name in names]
+    return tuple(dict.fromkeys(name for name in names if name in classes_of(level, inventory)))
