@@ -11,7 +11,7 @@ from safetensors.numpy import save_file
 from implicata.inference.model import file_digest
 from implicata.inference.prompts import Prompt, batches
 from implicata.retrieval.connectives import CUES
-from training.network import Network
+from training.network import Adapted, Network
 
 # Query, key and value read the same input, so they share one set of steps.
 READERS = {"key": ("query", "key", "value"), "mix": ("mix",), "up": ("up",), "down": ("down",)}
@@ -21,10 +21,16 @@ CLIPPED_ROWS = 0.002
 
 
 def export(network: Network, base: Path, sample: Sequence[Prompt], path: Path) -> None:
-    tensors = {
-        name: value.detach().numpy().astype(np.float16)
-        for name, value in network.layers.named_parameters("layers")
-    }
+    tensors = {}
+    for name, part in network.layers.named_modules(prefix="layers"):
+        if isinstance(part, Adapted) and part.rank:
+            tensors |= {
+                f"{name}.a": part.a.detach().half().numpy(),
+                f"{name}.b": part.b.detach().half().numpy(),
+                f"{name}.bias": part.bias.detach().numpy(),
+                f"{name}.rows": part.rows.short().numpy(),
+                f"{name}.columns": part.columns.short().numpy(),
+            }
     tensors["head.weight"], tensors["head.bias"] = (part.detach().numpy() for part in network.plain_head())
     tensors |= _activation_steps(network, sample)
     about = {"base": file_digest(base / "model.safetensors"), "layers": len(network.layers), "cues": CUES}

@@ -1,6 +1,6 @@
 """The encoder in torch: the first layers of RoBERTa, frozen, with low-rank adapters and a head at the mask."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
 import torch
@@ -9,26 +9,45 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from implicata.inference.graph import HEAD_WIDTH, PROJECTIONS
+from implicata.inference.model import FIRST_POSITION
+from implicata.inference.prompts import Prompt, batches
 
-FIRST_POSITION = 2
+BATCH_TOKENS = 1400
 
 
 class Adapted(nn.Module):
-    """A frozen linear map plus a trained low-rank change."""
+    """A frozen linear map plus a trained low-rank change. Pruning keeps some of its `rows` or `columns`."""
 
     def __init__(self, weight: Tensor, bias: Tensor, rank: int) -> None:
         super().__init__()
-        self.weight, self.bias = weight.bfloat16(), bias.bfloat16()
+        self.weight = weight.bfloat16()
         self.rank = rank
+        self.bias = nn.Parameter(bias.clone(), requires_grad=bool(rank))
+        self.rows, self.columns = (torch.arange(size) for size in weight.shape)
         if rank:
             self.a = nn.Parameter(torch.randn(rank, weight.shape[1]) / weight.shape[1] ** 0.5)
             self.b = nn.Parameter(torch.zeros(weight.shape[0], rank))
 
     def forward(self, states: Tensor) -> Tensor:
-        plain = functional.linear(states, self.weight, self.bias)
-        if not self.rank:
-            return plain
-        return plain.addmm_(states @ self.a.bfloat16().T, self.b.bfloat16().T)
+        plain = functional.linear(states, self.weight, self.bias.bfloat16())
+        return plain.addmm_(states @ self.a.bfloat16().T, self.b.bfloat16().T) if self.rank else plain
+
+    def merged(self) -> Tensor:
+        return self.weight.float() + (self.b @ self.a if self.rank else 0)
+
+    @torch.no_grad()
+    def keep_rows(self, kept: Tensor) -> None:
+        self.rows, self.weight, self.bias.data = self.rows[kept], self.weight[kept], self.bias[kept]
+        if self.rank:
+            self.b.data = self.b[kept]
+
+    @torch.no_grad()
+    def keep_columns(self, kept: Tensor, mean_input: Tensor) -> None:
+        """What the dropped columns added on average moves into the bias."""
+        self.bias += self.merged() @ mean_input.index_fill(0, kept, 0)
+        self.columns, self.weight = self.columns[kept], self.weight[:, kept].contiguous()
+        if self.rank:
+            self.a.data = self.a[:, kept].contiguous()
 
 
 class Layer(nn.Module):
@@ -41,30 +60,34 @@ class Layer(nn.Module):
             for source in ("attention.output.LayerNorm", "output.LayerNorm")
         ]
 
-    def forward(self, states: Tensor, wanted: Tensor | None) -> Tensor:
-        """New states for every token, or for the `wanted` positions of each row alone."""
+    def forward(self, asking: Tensor, states: Tensor) -> Tensor:
+        """New states for the `asking` tokens, which attend to all `states`."""
         batch, _, width = states.shape
-        asking = states if wanted is None else states.take_along_dim(wanted[:, :, None], 1)
 
         def heads(projection: nn.Module, rows: Tensor) -> Tensor:
-            return (
-                projection(rows.flatten(0, 1))
-                .view(batch, -1, width // HEAD_WIDTH, HEAD_WIDTH)
-                .transpose(1, 2)
-            )
+            return projection(rows.flatten(0, 1)).view(*rows.shape[:2], -1, HEAD_WIDTH).transpose(1, 2)
 
         scores = heads(self.query, asking) @ heads(self.key, states).transpose(2, 3)
         attended = (scores * HEAD_WIDTH**-0.5).softmax(-1) @ heads(self.value, states)
-        mixed = asking.flatten(0, 1) + self.mix(attended.transpose(1, 2).reshape(-1, width))
+        mixed = asking.flatten(0, 1) + self.mix(attended.transpose(1, 2).flatten(2).flatten(0, 1))
         mixed = functional.layer_norm(mixed, (width,), *self.norms[0])
         mixed = mixed + self.down(functional.gelu(self.up(mixed)))
         return functional.layer_norm(mixed, (width,), *self.norms[1]).view(batch, -1, width)
 
+    def keep_heads(self, channels: Tensor, mean_input: Tensor) -> None:
+        for projection in (self.query, self.key, self.value):
+            projection.keep_rows(channels)
+        self.mix.keep_columns(channels, mean_input)
+
+    def keep_units(self, units: Tensor, mean_input: Tensor) -> None:
+        self.up.keep_rows(units)
+        self.down.keep_columns(units, mean_input)
+
 
 class Network(nn.Module):
-    """Takes rows of equal length, so that nothing is padded or masked."""
+    """Takes rows of equal length, so that nothing is padded or masked. The last layer computes the mask alone."""
 
-    def __init__(self, folder: Path, ranks: list[int], outputs: int) -> None:
+    def __init__(self, folder: Path, ranks: Sequence[int], outputs: int) -> None:
         super().__init__()
         stored = load_file(folder / "model.safetensors")
 
@@ -93,11 +116,22 @@ class Network(nn.Module):
         embedded = self.words[tokens] + self.positions[: tokens.shape[1]]
         states = functional.layer_norm(embedded, embedded.shape[-1:], *self.norm).bfloat16()
         for layer in self.layers[:-1]:
-            states = layer(states, None)
-        return self.layers[-1](states, masks[:, None])[:, 0].float()
+            states = layer(states, states)
+        return self.layers[-1](states.take_along_dim(masks[:, None, None], 1), states)[:, 0].float()
+
+    def logits(self, states: Tensor) -> Tensor:
+        return self.head((states - self.centre) / self.spread)
 
     def forward(self, tokens: Tensor, masks: Tensor) -> Tensor:
-        return self.head((self.states(tokens, masks) - self.centre) / self.spread)
+        return self.logits(self.states(tokens, masks))
+
+    @torch.no_grad()
+    def read(self, prompts: Sequence[Prompt]) -> Tensor:
+        """The states of any number of prompts."""
+        states = torch.empty(len(prompts), len(self.centre))
+        for rows, tokens, masks in batches(prompts, BATCH_TOKENS):
+            states[rows] = self.states(torch.from_numpy(tokens), torch.from_numpy(masks))
+        return states
 
     def plain_head(self) -> tuple[Tensor, Tensor]:
         """The head's weight and bias for states as they are."""

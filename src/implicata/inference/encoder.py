@@ -12,7 +12,7 @@ from implicata.errors import ImplicataError
 from implicata.files import StrPath
 from implicata.inference.head import Head, vectors_of
 from implicata.inference.model import Weights, converted
-from implicata.inference.prompts import Prompter, batches
+from implicata.inference.prompts import Prompt, Prompter, batches
 
 _BATCH_TOKENS = 400
 
@@ -39,7 +39,7 @@ class Encoder:
         self.head = Head(self.weights.tensors["head.weight"], self.weights.tensors["head.bias"])
         folder = converted(self.weights, model, offline, show_progress)
         try:
-            self._prompter = Prompter(folder / "tokenizer.json")
+            self.prompter = Prompter(folder / "tokenizer.json")
             self._words = np.asarray(np.load(folder / "words.npy", mmap_mode="r"))
             self._positions = np.load(folder / "positions.npy")
             self._session = _session(folder / "encoder.onnx")
@@ -52,12 +52,17 @@ class Encoder:
         return self.weights.fingerprint
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> Reading:
-        prompts = [self._prompter.prompt(arg1, arg2) for arg1, arg2 in pairs]
+        prompts = [self.prompter.prompt(arg1, arg2) for arg1, arg2 in pairs]
+        states = self.states(prompts)
+        shortened = [prompt.shortened for prompt in prompts]
+        return Reading(states, vectors_of(self.head.logits(states)), shortened)
+
+    def states(self, prompts: Sequence[Prompt]) -> NDArray[np.float32]:
         states = np.empty((len(prompts), self._words.shape[1]), np.float32)
         for rows, tokens, masks in batches(prompts, _BATCH_TOKENS):
             embedded = self._words[tokens] + self._positions[: tokens.shape[1]]
             states[rows] = self._session.run(None, {"embedded": embedded, "mask": masks[:, None]})[0][:, 0]
-        return Reading(states, vectors_of(self.head.logits(states)), [prompt.shortened for prompt in prompts])
+        return states
 
 
 def _session(path: Path) -> Any:

@@ -1,4 +1,4 @@
-"""Builds the int8 ONNX graph of the encoder from RoBERTa's weights and our adapters."""
+"""Builds the int8 ONNX graph of the encoder from RoBERTa's weights and our pruning and adapters."""
 
 from collections.abc import Callable, Mapping
 from typing import Any
@@ -26,7 +26,7 @@ _CONTRIB = "com.microsoft"
 
 
 def build_graph(base: Callable[[str], Array], ours: Mapping[str, Array], layers: int) -> ModelProto:
-    """A graph from `embedded` (rows × tokens × width) and `mask` (rows × 1 × 1) to each row's state at its mask.
+    """A graph from `embedded` (rows × tokens × width) and `mask` (rows × 1) to each row's state at its mask.
 
     Every activation scale is fixed in `ours`, so a row's result cannot depend on the rows beside it.
     """
@@ -76,6 +76,7 @@ class _Graph:
     def linear(self, quantised: str, layer: int, name: str, fed_by: str | None = None) -> str:
         source, ours = f"encoder.layer.{layer}.{PROJECTIONS[name]}", f"layers.{layer}.{name}"
         weight = self.base(f"{source}.weight")
+        weight = weight[self.ours.get(f"{ours}.rows", ...)][:, self.ours.get(f"{ours}.columns", slice(None))]
         if f"{ours}.a" in self.ours:
             weight = weight + self.ours[f"{ours}.b"].astype(np.float64) @ self.ours[f"{ours}.a"]
         feed = f"layers.{layer}.{fed_by or name}"
@@ -89,7 +90,7 @@ class _Graph:
             step.astype(np.float32),
             self.ours[f"{feed}.zero"].reshape(()),
             "",
-            self.base(f"{source}.bias"),
+            self.ours.get(f"{ours}.bias", self.base(f"{source}.bias")),
             domain=_CONTRIB,
         )
 
@@ -108,7 +109,7 @@ class _Graph:
             self.linear(asking, layer, "query", fed_by="key"),
             self.linear(read, layer, "key"),
             self.linear(read, layer, "value", fed_by="key"),
-            num_heads=self.width // HEAD_WIDTH,
+            num_heads=len(self.ours[f"layers.{layer}.mix.step"]) // HEAD_WIDTH,
             domain=_CONTRIB,
         )
         prefix = f"encoder.layer.{layer}"

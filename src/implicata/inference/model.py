@@ -23,7 +23,7 @@ BASE_FILES = ("model.safetensors", "tokenizer.json")
 SHIPPED_WEIGHTS = Path(__file__).parent.parent / "data" / "weights.safetensors"
 CONVERSION = 1
 """Rises when the same weights would give other vectors, so that models and indexes are made again."""
-_FIRST_POSITION = 2
+FIRST_POSITION = 2
 
 
 def file_digest(path: Path) -> str:
@@ -116,7 +116,7 @@ def _convert(source: Path, weights: Weights, folder: Path) -> None:
     folder.mkdir()
     shutil.copyfile(source / BASE_FILES[1], folder / "tokenizer.json")
     np.save(folder / "words.npy", base("embeddings.word_embeddings.weight").astype(np.float16))
-    positions = base("embeddings.position_embeddings.weight")[_FIRST_POSITION:]
+    positions = base("embeddings.position_embeddings.weight")[FIRST_POSITION:]
     np.save(folder / "positions.npy", positions + base("embeddings.token_type_embeddings.weight")[0])
     graph = build_graph(base, weights.tensors, weights.about["layers"])
     onnx.save_model(graph, folder / "encoder.onnx", save_as_external_data=True, location="encoder.data")

@@ -18,7 +18,7 @@ _PHRASE_ODDS = 0.06
 _ODD_LENGTH_ODDS = 0.01
 
 
-def ticket(example: Example) -> float:
+def ticket(example: Example, seed: int = 0) -> float:
     """An example's place in a weighted lottery, lowest first. It depends on the example's text alone."""
     if not (15 < len(example.arg1) < 500 and 12 < len(example.arg2) < 500):
         odds = _ODD_LENGTH_ODDS
@@ -27,7 +27,9 @@ def ticket(example: Example) -> float:
     else:
         has_subject = grammar.opens_clause(grammar.opening_words(example.arg2, 0, len(example.arg2)))
         odds = _CLAUSE_ODDS if has_subject else _PHRASE_ODDS
-    digest = hashlib.blake2b(f"{example.arg1}\n{example.arg2}".encode(), digest_size=6).digest()
+    digest = hashlib.blake2b(
+        f"{example.arg1}\n{example.arg2}".encode(), digest_size=6, salt=bytes([seed])
+    ).digest()
     return -math.log((int.from_bytes(digest) + 0.5) / 2**48) / odds
 
 
