@@ -40,7 +40,7 @@ def cosine(pair: Examples, candidates: Examples, weighted: bool) -> Floats:
 
 
 def repeats(pair: Examples, candidates: Examples) -> NDArray[np.bool_]:
-    """Which candidates are the pair itself, in either order, give or take a few words at an argument's edges."""
+    """Which candidates are the pair itself, in either order, give or take a few words at the edges."""
     size = len(pair.words)
     sizes = np.diff(candidates.bounds[::2])
     shared = np.concatenate([[0], (_positions(np.sort(pair.words), candidates.words) >= 0).cumsum()])

@@ -3,7 +3,7 @@
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import accumulate
 from typing import Any, Self
 
 import numpy as np
@@ -19,6 +19,7 @@ Floats = NDArray[np.floating[Any]]
 
 CONNECTIVE_NUMBERS = {text: number for number, text in enumerate(CONNECTIVES)}
 _SHORTEST_ARGUMENT = 4
+_REMEMBERED_TOKENS, _LONGEST_REMEMBERED = 60_000, 40
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 
@@ -33,6 +34,26 @@ def mine(text: str, source: str) -> Iterator[Example]:
 
 def word_hashes(tokens: Iterable[str]) -> NDArray[np.uint32]:
     return np.fromiter(map(zlib.crc32, map(str.encode, tokens)), np.uint32)
+
+
+class _TokenHashes(dict[str, bytes]):
+    """The word hashes of each run of non-space characters. Looking one up is far faster than splitting it."""
+
+    def __missing__(self, token: str) -> bytes:
+        hashes = b"".join([zlib.crc32(word.encode()).to_bytes(4, "little") for word in words(token)])
+        if len(self) >= _REMEMBERED_TOKENS:
+            self.clear()
+        if len(token) < _LONGEST_REMEMBERED:
+            self[token] = hashes
+        return hashes
+
+
+_token_hashes = _TokenHashes().__getitem__
+
+
+def hashed_words(text: str) -> bytes:
+    """`word_hashes(words(text))` as little-endian bytes."""
+    return b"".join(map(_token_hashes, text.split()))
 
 
 def phrase_keys(hashes: Ints, size: int) -> NDArray[np.uint64]:
@@ -71,11 +92,11 @@ class Examples:
 
     @classmethod
     def of(cls, examples: Sequence[Example], vectors: NDArray[np.uint8] | None = None) -> Self:
-        arguments = [words(text) for example in examples for text in (example.arg1, example.arg2)]
+        arguments = [hashed_words(text) for example in examples for text in (example.arg1, example.arg2)]
         return cls(
             np.array([CONNECTIVE_NUMBERS[example.connective] for example in examples], np.uint8),
-            word_hashes(chain.from_iterable(arguments)),
-            np.cumsum([0, *map(len, arguments)], dtype=np.int64),
+            np.frombuffer(b"".join(arguments), "<u4"),
+            np.fromiter(accumulate(map(len, arguments), initial=0), np.int64) >> 2,
             lambda rows: [examples[row] for row in rows],
             vectors,
         )
@@ -115,7 +136,7 @@ class Examples:
         )
 
     def phrases(self, size: int) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
-        """The key of each phrase, and the argument it lies in: 2i for Arg1 of example i, 2i + 1 for its Arg2."""
+        """Each phrase's key, and the argument it lies in: 2i for Arg1 of example i, 2i + 1 for its Arg2."""
         arguments = np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
         keys = phrase_keys(self.words, size)
         inside = arguments[: len(keys)] == arguments[size - 1 :]

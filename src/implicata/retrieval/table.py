@@ -1,6 +1,7 @@
 """Examples with their phrase postings. All of a pair's queries are answered by one sparse join."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
@@ -11,32 +12,55 @@ from implicata.retrieval.examples import Examples, Ints, phrase_keys, spread, wo
 from implicata.retrieval.queries import Queries
 from implicata.retrieval.source import HITS_PER_QUERY, Hits
 
+ROW_BITS = 24
+"""Rows of a block that is sorted in memory. The other 40 bits of a number hold the phrase and its side."""
+
+
+def posting_keys(phrases: NDArray[np.uint64], sides: Ints | int) -> NDArray[np.uint64]:
+    """40 bits for a phrase in Arg1 (side 0) or in Arg2 (side 1)."""
+    return phrases >> np.uint64(ROW_BITS + 1) << np.uint64(1) | np.asarray(sides, np.uint64)
+
+
+def packed_postings(examples: Examples, size: int) -> NDArray[np.uint64]:
+    """Each distinct (key, row) as one number, the key above the row, in rising order."""
+    assert len(examples) <= 2**ROW_BITS
+    phrases, arguments = examples.phrases(size)
+    packed = posting_keys(phrases, arguments & 1) << np.uint64(ROW_BITS) | (arguments >> 1).astype(np.uint64)
+    packed.sort()
+    return packed[run_starts(packed)]
+
+
+def run_starts(ordered: Ints) -> Ints:
+    """Where each run of equal values begins."""
+    first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return np.flatnonzero(first)
+
 
 @dataclass(frozen=True, slots=True)
 class Postings:
-    """For each phrase and side, the examples that hold it, in rising order."""
+    """The examples that hold `keys[i]` are `rows[starts[i] : starts[i + 1]]`, in rising order."""
 
     keys: NDArray[np.uint64]
-    """Sorted phrase keys whose lowest bit is the side: 0 for Arg1, 1 for Arg2."""
+    starts: NDArray[np.int64]
     rows: NDArray[np.uint32]
 
     @classmethod
     def of(cls, examples: Examples, size: int) -> Self:
-        keys, arguments = examples.phrases(size)
-        keys = keys & ~np.uint64(1) | (arguments & 1).astype(np.uint64)
-        order = keys.argsort(kind="stable")
-        keys, rows = keys[order], (arguments[order] >> 1).astype(np.uint32)
-        first = np.ones(len(keys), bool)
-        first[1:] = (keys[1:] != keys[:-1]) | (rows[1:] != rows[:-1])
-        return cls(keys[first], rows[first])
+        packed = packed_postings(examples, size)
+        keys = packed >> np.uint64(ROW_BITS)
+        starts = run_starts(keys)
+        rows = (packed & np.uint64(2**ROW_BITS - 1)).astype(np.uint32)
+        return cls(keys[starts], np.append(starts, len(rows)), rows)
 
     def holding(self, phrases: Sequence[str], size: int, side: int) -> tuple[Ints, Ints]:
-        """Every (example, phrase) where the example holds the phrase on this side."""
+        """The rows that hold each phrase on this side, one list after another, and where each list ends."""
         hashes = word_hashes(" ".join(phrases).split()).reshape(-1, size)
-        keys = phrase_keys(hashes, size)[:, 0] & ~np.uint64(1) | np.uint64(side)
-        starts = self.keys.searchsorted(keys)
-        lengths = self.keys.searchsorted(keys, side="right") - starts
-        return self.rows[spread(starts, lengths)].astype(np.intp), np.repeat(np.arange(len(keys)), lengths)
+        keys = posting_keys(phrase_keys(hashes, size)[:, 0], side)
+        starts = self.starts[self.keys.searchsorted(keys)]
+        ends = self.starts[self.keys.searchsorted(keys, side="right")]
+        lists = [self.rows[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
+        return np.concatenate([self.rows[:0], *lists], dtype=np.intp), (ends - starts).cumsum()
 
 
 @dataclass(frozen=True)
@@ -44,42 +68,46 @@ class Table:
     examples: Examples
     postings: dict[int, Postings] = field(default_factory=dict)
     """By phrase size. Missing ones are built on first use."""
+    build: Callable[[Examples, int], Postings] = Postings.of
+    _building: threading.Lock = field(default_factory=threading.Lock, init=False)
 
     def matches(self, queries: Queries, asked: NDArray[np.bool_] | None = None) -> tuple[Ints, Ints, Ints]:
-        """The row, left phrase and right phrase of each query's first hits."""
-        if queries.size not in self.postings:
-            self.postings[queries.size] = Postings.of(self.examples, queries.size)
+        """The row, left phrase and right phrase of each query's first hits, by query and then by row."""
+        with self._building:
+            if queries.size not in self.postings:
+                self.postings[queries.size] = self.build(self.examples, queries.size)
         postings = self.postings[queries.size]
-        left_rows, left = postings.holding(queries.left, queries.size, 0)
-        right_rows, right = postings.holding(queries.right, queries.size, 1)
+        left_rows, left_ends = postings.holding(queries.left, queries.size, 0)
+        right_rows, right_ends = postings.holding(queries.right, queries.size, 1)
 
-        has_left = np.zeros(len(self.examples), bool)
-        has_left[left_rows] = True
-        joined = np.flatnonzero(has_left[right_rows])
-        joined = joined[right_rows[joined].argsort(kind="stable")]
-        right_rows, right = right_rows[joined], right[joined]
-        starts = right_rows.searchsorted(left_rows)
-        lengths = right_rows.searchsorted(left_rows, side="right") - starts
-        rows, left, right = (
-            np.repeat(left_rows, lengths),
-            np.repeat(left, lengths),
-            right[spread(starts, lengths)],
-        )
+        # Few rows hold a phrase of each side, so those are found first and only they are sorted.
+        marks = np.zeros(len(self.examples), np.uint8)
+        marks[left_rows] = 1
+        on_right = np.flatnonzero(marks[right_rows].view(bool))
+        right_rows = right_rows[on_right]
+        marks[right_rows] = 2
+        on_left = np.flatnonzero(marks[left_rows] == 2)
+        left_rows, left = left_rows[on_left], left_ends.searchsorted(on_left, side="right")
+        by_row = np.sort(right_rows << 16 | right_ends.searchsorted(on_right, side="right"))
+        starts = by_row.searchsorted(left_rows << 16)
+        lengths = by_row.searchsorted((left_rows + 1) << 16) - starts
+        right = by_row[spread(starts, lengths)] & 0xFFFF
 
-        query = left * len(queries.right) + right
-        order = query.argsort(kind="stable")
-        in_order = query[order]
-        kept = order[np.arange(len(order)) - in_order.searchsorted(in_order) < HITS_PER_QUERY]
+        by_query = np.sort((np.repeat(left * len(queries.right) << 32 | left_rows, lengths)) + (right << 32))
+        query = by_query >> 32
+        kept = np.ones(len(query), bool)
+        kept[HITS_PER_QUERY:] = query[HITS_PER_QUERY:] != query[:-HITS_PER_QUERY]
         if asked is not None:
-            kept = kept[asked.ravel()[query[kept]]]
-        return rows[kept], left[kept], right[kept]
+            kept &= asked.ravel()[query]
+        return by_query[kept] & 0xFFFFFFFF, *np.divmod(query[kept], max(1, len(queries.right)))
 
     def hits(
         self, queries: Queries, asked: NDArray[np.bool_] | None = None, also: Ints | None = None
     ) -> Hits:
         """What the `asked` queries find (all, by default). The rows in `also` join them, matched or not."""
         rows, left, right = self.matches(queries, asked)
-        found = np.unique(rows if also is None else np.concatenate([rows, also]))
+        found = np.sort(rows if also is None else np.concatenate([rows, also]))
+        found = found[run_starts(found)]
         if asked is None:
             asked = np.ones((len(queries.left), len(queries.right)), bool)
         return Hits(self.examples.take(found), found.searchsorted(rows), left, right, asked)

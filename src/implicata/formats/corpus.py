@@ -1,0 +1,209 @@
+"""Reads a corpus: files and folders of text, Markdown, HTML and JSON Lines, compressed or not."""
+
+import json
+import os
+import sys
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from itertools import chain
+from pathlib import Path
+from typing import IO, Literal, NamedTuple
+
+from implicata.errors import InputError
+from implicata.files import StrPath
+from implicata.formats.decoding import LONGEST_LINE, decode, decoded_lines
+from implicata.text.markup import html_prose, prose_blocks
+
+Kind = Literal["text", "markdown", "html", "jsonl"]
+STDIN = Path("-")
+LARGEST_PAGE = 32_000_000
+"""Bytes of a Markdown or HTML file, which has to be read whole."""
+
+_EXTENSIONS: dict[Kind, str] = {
+    "text": ".txt .text",
+    "markdown": ".md .markdown",
+    "html": ".html .htm .xhtml",
+    "jsonl": ".jsonl .ndjson .json",
+}
+_KINDS = {extension: kind for kind, extensions in _EXTENSIONS.items() for extension in extensions.split()}
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+_READABLE = "text (.txt), Markdown (.md), HTML (.html) or JSON Lines (.jsonl)"
+_NAME_FIELDS = ("url", "id", "title")
+_LONGEST_NAME = 500
+_PIECE = 200_000
+"""Characters of a text file that make one document, so that a large file streams."""
+
+
+class Document(NamedTuple):
+    source: str
+    kind: Kind
+    content: bytes
+    """UTF-8, except that HTML is left as it came, since it may declare its own encoding."""
+
+    def prose(self) -> str:
+        """The paragraphs, without headings, code or markup."""
+        if self.kind == "html":
+            return _html_paragraphs(self.content)
+        text = self.content.decode()
+        blocks = [text[start:end] for start, end in prose_blocks(text, self.kind == "markdown")]
+        if self.kind != "markdown":
+            return "\n\n".join(blocks)
+        from markdown_it import MarkdownIt
+
+        return _html_paragraphs(MarkdownIt().render("\n\n".join(blocks)))
+
+
+@dataclass
+class Skipped:
+    """Files or lines that were left out for one reason."""
+
+    count: int = 0
+    first: list[str] = field(default_factory=list)
+    """Where the first few are."""
+
+
+class Corpus:
+    def __init__(self, paths: Iterable[StrPath], text_field: str = "text", leave_out: Path | None = None):
+        """Lists the files at once, so a wrong name is found before any work is done."""
+        self.skipped: dict[str, Skipped] = {}
+        self._text_field = text_field
+        self._left_out = leave_out and leave_out.resolve()
+        self.files = list(dict.fromkeys(chain.from_iterable(self._listed(Path(path)) for path in paths)))
+
+    def size(self) -> int | None:
+        """Bytes on disk, unless some of the text comes through a pipe."""
+        on_disk = all(file != STDIN and file.is_file() for file in self.files)
+        return sum(file.stat().st_size for file in self.files) if on_disk else None
+
+    def documents(self, advance: Callable[[int], None] = lambda done: None) -> Iterator[Document]:
+        """Streams every document. `advance` is told of the bytes read."""
+        import lzma
+        import zlib
+
+        from xopen import xopen
+
+        for file in self.files:
+            try:
+                with nullcontext(sys.stdin.buffer) if file == STDIN else file.open("rb") as raw:
+                    packed = file.suffix.lower() in _COMPRESSED
+                    position = 0
+                    with xopen(raw, "rb", threads=0) if packed else nullcontext(raw) as stream:
+                        for document in self._read(stream, file):
+                            yield document
+                            if raw.seekable():
+                                advance(raw.tell() - position)
+                                position = raw.tell()
+            except InputError:
+                self._skip(
+                    f"not text, or a line has over {LONGEST_LINE:,} characters; read up to there", file
+                )
+            except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+                self._skip(getattr(error, "strerror", None) or "damaged or cut short; read up to there", file)
+
+    def _listed(self, path: Path) -> Iterator[Path]:
+        if path != STDIN and not path.exists():
+            raise InputError("no such file or folder.", path)
+        if path != STDIN and path.is_dir():
+            yield from self._walked(path)
+        elif _kind(path) or not _extension(path):
+            yield path
+        else:
+            raise InputError(f"is not named as {_READABLE}. Convert or rename it.", path)
+
+    def _walked(self, top: Path) -> Iterator[Path]:
+        seen = {self._left_out}
+        for parent, folders, names in os.walk(
+            top, onerror=lambda error: self._skip(str(error.strerror), error.filename), followlinks=True
+        ):
+            if (real := Path(parent).resolve()) in seen:
+                folders.clear()
+                continue
+            seen.add(real)
+            folders[:] = sorted(name for name in folders if not name.startswith("."))
+            for file in (Path(parent, name) for name in sorted(names) if not name.startswith(".")):
+                if _kind(file) and file.is_file():
+                    yield file
+                else:
+                    self._skip(f"not a file of {_READABLE}", file)
+
+    def _read(self, stream: IO[bytes], file: Path) -> Iterator[Document]:
+        kind, name = _kind(file), "stdin" if file == STDIN else file.as_posix()
+        if kind in ("html", "markdown"):
+            if len(data := stream.read(LARGEST_PAGE + 1)) > LARGEST_PAGE:
+                self._skip(f"larger than {LARGEST_PAGE // 10**6} MB; split it", file)
+            else:
+                yield Document(name, kind, data if kind == "html" else _utf8(decode(data)))
+            return
+        lines = decoded_lines(stream, file)
+        first = next(lines, "")
+        if kind == "jsonl" or (kind is None and first.startswith("{")):
+            yield from self._records(chain([first], lines), name)
+        elif first:
+            yield from (Document(name, "text", _utf8(piece)) for piece in _pieces(chain([first], lines)))
+        else:
+            self._skip("empty", file)
+
+    def _records(self, lines: Iterable[str], name: str) -> Iterator[Document]:
+        for number, line in enumerate(lines, 1):
+            if not line or line.isspace():
+                continue
+            place = f"{name}:{number}"
+            try:
+                record = json.loads(line, strict=False)
+            except (ValueError, RecursionError):
+                record = None
+            if not isinstance(record, dict):
+                self._skip("not a JSON object on one line", place)
+                continue
+            fields = {key.strip().lower(): value for key, value in record.items()}
+            text = record.get(self._text_field, fields.get(self._text_field.lower()))
+            if not isinstance(text, str):
+                self._skip(f'no "{self._text_field}" field; name another with --text-field', place)
+                continue
+            names = (fields.get(key) for key in _NAME_FIELDS)
+            source = next((str(each) for each in names if isinstance(each, str | int) and each != ""), place)
+            yield Document(source[:_LONGEST_NAME], "text", _utf8(text))
+
+    def _skip(self, reason: str, place: StrPath) -> None:
+        skipped = self.skipped.setdefault(reason, Skipped())
+        skipped.count += 1
+        if len(skipped.first) < 3:
+            skipped.first.append(str(place))
+
+
+def _extension(file: Path) -> str:
+    return (Path(file.stem) if file.suffix.lower() in _COMPRESSED else file).suffix.lower()
+
+
+def _kind(file: Path) -> Kind | None:
+    return _KINDS.get(_extension(file))
+
+
+def _utf8(text: str) -> bytes:
+    # JSON can hold a lone surrogate, which is not text.
+    return text.encode(errors="replace")
+
+
+def _pieces(lines: Iterable[str]) -> Iterator[str]:
+    """Cuts at blank lines, or at any line if there is no blank one for long."""
+    piece: list[str] = []
+    size = 0
+    try:
+        for line in lines:
+            piece.append(line)
+            size += len(line)
+            if size > _PIECE and (line.isspace() or size > 2 * _PIECE):
+                yield "".join(piece)
+                piece, size = [], 0
+    except Exception:
+        if piece:
+            yield "".join(piece)
+        raise
+    if piece:
+        yield "".join(piece)
+
+
+def _html_paragraphs(page: bytes | str) -> str:
+    text, spans = html_prose(page)
+    return "\n\n".join(text[start:end] for start, end in spans)

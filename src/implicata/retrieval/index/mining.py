@@ -1,0 +1,51 @@
+"""From documents to sorted runs of records, half a megabyte of text at a time."""
+
+import hashlib
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+from implicata.formats.corpus import Document
+from implicata.retrieval.examples import mine
+from implicata.retrieval.index.records import as_example, as_record
+
+BATCH_BYTES = 500_000
+
+
+def document_digest(document: Document) -> int:
+    digest = hashlib.sha256(f"{document.source}\n{document.kind}\n".encode(errors="replace"))
+    digest.update(document.content)
+    return int.from_bytes(digest.digest()[:8])
+
+
+def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    """The same documents always make the same batches, which is what lets a run resume."""
+    batch: list[Document] = []
+    size = 0
+    for document in documents:
+        batch.append(document)
+        size += len(document.content) + len(document.source)
+        if size >= BATCH_BYTES:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def mined(documents: Sequence[Document]) -> bytes:
+    examples = (
+        example
+        for document in documents
+        for example in mine(document.prose(), " ".join(document.source.split()))
+    )
+    return b"".join(sorted(map(as_record, examples)))
+
+
+def recorded(texts: Sequence[bytes]) -> bytes:
+    """A run of examples that an index already holds."""
+    return b"".join(sorted(map(as_record, map(as_example, texts))))
+
+
+def saved(runs: Iterable[bytes], folder: Path) -> Iterator[Path]:
+    for number, run in enumerate(runs):
+        (file := folder / f"{number}.run").write_bytes(run)
+        yield file

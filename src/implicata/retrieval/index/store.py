@@ -1,0 +1,122 @@
+"""A folder of examples in key order, as plain arrays that are mapped rather than read."""
+
+import json
+import mmap
+import tempfile
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import DTypeLike, NDArray
+
+from implicata.retrieval.examples import CONNECTIVE_NUMBERS, Examples
+from implicata.retrieval.index.records import as_example
+from implicata.retrieval.table import Postings, Table
+from implicata.types import Example
+
+STORED_PHRASES = 2
+"""The size of the phrases whose postings are stored. Other sizes are worked out when a run asks for them."""
+TEXTS, VECTORS = "texts.tsv", "vectors.bin"
+ARRAYS = {
+    "connectives": "u1",
+    "words": "<u4",
+    "word-bounds": "<i8",
+    "text-bounds": "<i8",
+    "phrase-keys": "<u8",
+    "phrase-starts": "<i8",
+    "phrase-rows": "<u4",
+}
+_ABOUT = "about.json"
+_UNKNOWN = 255
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+    digest: str
+    """Of the examples' wording and order, and of nothing else."""
+    connectives: dict[str, int]
+    """How many examples have each, in the order in which this store numbers them."""
+    sizes: dict[str, int]
+    """Bytes in each file, to notice a copy that was cut short."""
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        store = cls(folder, **json.loads((folder / _ABOUT).read_bytes()))
+        for name, size in store.sizes.items():
+            if (folder / name).stat().st_size != size:
+                raise ValueError(f"{name} has the wrong size")
+        return store
+
+    @classmethod
+    def finish(cls, folder: Path, digest: str, connectives: dict[str, int]) -> Self:
+        sizes = {file.name: file.stat().st_size for file in sorted(folder.iterdir()) if file.name != _ABOUT}
+        store = cls(folder, digest, connectives, sizes)
+        about = {name: value for name, value in asdict(store).items() if name != "folder"}
+        (folder / _ABOUT).write_text(json.dumps(about, indent=1), encoding="utf-8")
+        return store
+
+    def __len__(self) -> int:
+        return sum(self.connectives.values())
+
+    def outdated(self) -> bool:
+        """Whether some examples have a connective that has left the table, and so state no sense."""
+        return any(count and text not in CONNECTIVE_NUMBERS for text, count in self.connectives.items())
+
+    def texts(self) -> Iterator[list[bytes]]:
+        """Every example's text, a few thousand at a time."""
+        with (self.folder / TEXTS).open("rb") as file:
+            yield from iter(lambda: file.readlines(1_000_000), [])
+
+    def connective_numbers(self) -> NDArray[np.uint8]:
+        """Each example's position in today's table of connectives."""
+        numbers = np.array([CONNECTIVE_NUMBERS.get(text, _UNKNOWN) for text in self.connectives], np.uint8)
+        stored = array(self.folder, "connectives")
+        return stored if np.array_equal(numbers, np.arange(len(numbers))) else numbers[stored]
+
+    def table(self) -> Table:
+        lines, bounds = mapped(self.folder / TEXTS, "u1").data, array(self.folder, "text-bounds")
+
+        def texts(rows: Sequence[int]) -> list[Example]:
+            return [as_example(bytes(lines[bounds[row] : bounds[row + 1]])) for row in rows]
+
+        words = array(self.folder, "words"), array(self.folder, "word-bounds")
+        vectors = None
+        if VECTORS in self.sizes:
+            vectors = mapped(self.folder / VECTORS, vector_layout(self.sizes[VECTORS] // len(self) - 8))[
+                "vector"
+            ]
+        examples = Examples(self.connective_numbers(), *words, texts, vectors)
+        if self.outdated():
+            return Table(examples.take(np.flatnonzero(examples.connectives != _UNKNOWN)), {}, _postings_of)
+        return Table(examples, {STORED_PHRASES: _postings_in(self.folder)}, _postings_of)
+
+
+def vector_layout(width: int) -> np.dtype[Any]:
+    """An entry names its passage, so that the vector can be used again when the selection changes."""
+    return np.dtype([("passage", "<u8"), ("vector", "u1", width)])
+
+
+def mapped(path: Path, dtype: DTypeLike) -> NDArray[Any]:
+    """The array stays readable after its file is deleted."""
+    with path.open("rb") as file:
+        data = mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) if path.stat().st_size else b""
+    return np.frombuffer(data, dtype)
+
+
+def array(folder: Path, name: str) -> NDArray[Any]:
+    return mapped(folder / f"{name}.bin", ARRAYS[name])
+
+
+def _postings_in(folder: Path) -> Postings:
+    return Postings(*(array(folder, f"phrase-{part}") for part in ("keys", "starts", "rows")))
+
+
+def _postings_of(examples: Examples, size: int) -> Postings:
+    from implicata.retrieval.index.writing import write_postings
+
+    with tempfile.TemporaryDirectory(prefix="implicata-", ignore_cleanup_errors=True) as folder:
+        write_postings(examples, size, Path(folder))
+        return _postings_in(Path(folder))
