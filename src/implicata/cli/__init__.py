@@ -1,5 +1,6 @@
 """The command line: thin commands over the API. Each command is the `command` of the module with its name."""
 
+import logging
 import os
 import sys
 from importlib import import_module
@@ -18,6 +19,14 @@ COMMANDS = ("classify", "evaluate", "tune", "annotate", "index", "cache")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 
+class _Warnings(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        tell(record.getMessage())
+
+
+_WARNINGS = _Warnings(logging.WARNING)
+
+
 class _Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return [name for name in COMMANDS if find_spec(f"{__name__}.{name}")]
@@ -29,6 +38,7 @@ class _Commands(click.Group):
         return command
 
     def invoke(self, ctx: click.Context) -> Any:
+        logging.getLogger("implicata").addHandler(_WARNINGS)
         try:
             result = super().invoke(ctx)
             sys.stdout.flush()
@@ -43,6 +53,8 @@ class _Commands(click.Group):
                 raise
             tell(f"Error: {_explained(error)}")
             ctx.exit(2 if isinstance(error, InputError) else 1)
+        finally:
+            logging.getLogger("implicata").removeHandler(_WARNINGS)
 
 
 def _explained(error: Exception) -> str:

@@ -87,10 +87,13 @@ _OPTIONS = {
     "max_queries": click.option(
         "--max-queries",
         type=CountOrAll(min=1),
-        help="The most queries that a pair sends to a remote backend.",
+        help="The most queries that a pair sends to a backend (default 20).",
     ),
     "max_requests": click.option(
-        "--max-requests", type=click.IntRange(min=0), metavar="N", help="The most requests for the whole run."
+        "--max-requests",
+        type=click.IntRange(min=0),
+        metavar="N",
+        help="The most requests for the run (default 500 to services that take a key).",
     ),
     "fetch_pages": click.option(
         "--fetch-pages",

@@ -4,7 +4,7 @@ import codecs
 import io
 from collections.abc import Iterator
 from itertools import count
-from typing import IO
+from typing import IO, Any, cast
 
 from implicata.errors import InputError
 from implicata.files import StrPath
@@ -24,10 +24,16 @@ def decode(data: bytes, *, keep_mark: bool = False) -> str:
     return f"\ufeff{text}" if keep_mark and data.startswith(_MARKS) else text
 
 
+def peekable(stream: IO[bytes]) -> io.BufferedReader:
+    return cast(
+        io.BufferedReader, stream if hasattr(stream, "peek") else io.BufferedReader(cast(Any, stream))
+    )
+
+
 def decoded_lines(stream: IO[bytes], path: StrPath) -> Iterator[str]:
     """Each line with its ending (LF, CRLF or CR), as soon as it has arrived, and with no byte order mark."""
-    buffered = io.BufferedReader(stream) if not hasattr(stream, "peek") else stream  # type: ignore[type-var]
-    start = buffered.peek(4)[:4]  # type: ignore[union-attr]
+    buffered = peekable(stream)
+    start = buffered.peek(4)[:4]
     wide = start.startswith(_MARKS[1:])
     encoding = ("utf-32" if b"\0\0" in start else "utf-16") if wide else "latin-1"
     reader = io.TextIOWrapper(buffered, encoding, newline="")

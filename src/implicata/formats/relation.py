@@ -1,13 +1,17 @@
 """The record that every reader yields and every writer takes."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
+from implicata.errors import InputError
 from implicata.types import Pair, Prediction
 
 Spans = tuple[tuple[int, int], ...]
 """The pieces of an argument, each as character offsets with the end excluded."""
+
+_SPAN = re.compile(r"([0-9]{1,12})\.\.([0-9]{1,12})")
 
 TYPES = {
     name.lower(): name
@@ -22,13 +26,13 @@ class Relation:
 
     arg1: str
     arg2: str
-    id: str | None = None
+    id: str | int | None = None
     label: str | None = None
     """The gold senses as written, with ; between several. None if the file has no place for them."""
     type: str | None = None
     """A key of `TYPES`, or None if the file does not say."""
     connective: str | None = None
-    """One that stands in the text. An annotator's inserted connective gives the sense away, and is never read."""
+    """One that stands in the text. One that an annotator put in gives the sense away, and is never read."""
     document: str | None = None
     arg1_spans: Spans = ()
     arg2_spans: Spans = ()
@@ -40,6 +44,10 @@ class Relation:
     """Other columns, which come through to the output."""
     unusable: str | None = None
     """Why this row cannot be classified, such as masked text."""
+    rels_row: Mapping[str, str] | None = field(default=None, repr=False)
+    """The row of a .rels file, whose token numbers are kept if we write one."""
+    from_corpus: bool = False
+    """Whether the file is a published corpus, whose flaws its user should not have to mend."""
     path: str | None = None
     line: int | None = None
 
@@ -49,12 +57,54 @@ class Relation:
 
     @property
     def pair(self) -> Pair:
-        """All that the classifier gets: the texts in the order written. Which is Arg1 can give the sense away."""
+        """All that the classifier gets, in the order written. Which text is Arg1 can give the sense away."""
         if self.unusable:
             return Pair("", "")
         return Pair(self.arg2, self.arg1) if self.arg2_first else Pair(self.arg1, self.arg2)
+
+    @property
+    def place(self) -> str:
+        return f"{self.path}, line {self.line}"
 
 
 class Result(NamedTuple):
     relation: Relation
     prediction: Prediction
+
+    @property
+    def type(self) -> str:
+        return self.relation.type or ("explicit" if self.prediction.explicit else "implicit")
+
+    @property
+    def whole_sense(self) -> str:
+        """The predicted sense to its last level, or nothing."""
+        return self.prediction.sense3 or self.prediction.sense2 or self.prediction.sense or ""
+
+
+def reason_of(prediction: Prediction) -> str:
+    """Why there is no sense, without the details that differ from pair to pair."""
+    return (prediction.note or "no reason given").partition(":")[0]
+
+
+def type_named(name: str, path: str, line: int) -> str:
+    if (folded := name.strip().lower()) not in TYPES:
+        problem = f"{name[:40]!r} is not a type of relation. The types are {', '.join(TYPES.values())}."
+        raise InputError(problem, path, line)
+    return folded
+
+
+def joined_senses(fields: Iterable[str]) -> str:
+    return ";".join(sense.strip() for sense in fields if sense.strip())
+
+
+def parse_spans(written: str, path: str, line: int) -> Spans:
+    """From the PDTB's notation, such as 812..831;840..961."""
+    pieces = [_SPAN.fullmatch(piece.strip()) for piece in written.split(";") if piece.strip()]
+    spans = tuple((int(piece[1]), int(piece[2])) for piece in pieces if piece)
+    if len(spans) < len(pieces) or any(start > end for start, end in spans):
+        raise InputError(f"{written[:40]!r} is not a span. Write one as 812..831;840..961.", path, line)
+    return spans
+
+
+def format_spans(spans: Spans) -> str:
+    return ";".join(f"{start}..{end}" for start, end in spans)

@@ -1,0 +1,99 @@
+"""Results as a person reads them on a terminal."""
+
+from collections.abc import Iterable
+from typing import IO
+
+from rich.console import Console
+from rich.padding import Padding
+from rich.table import Table
+from rich.text import Text
+
+from implicata.cli.terminal import printable
+from implicata.formats.relation import Result
+from implicata.types import Evidence, Prediction
+
+_COLOURS = {"Comparison": "magenta", "Contingency": "yellow", "Expansion": "cyan", "Temporal": "green"}
+_WIDEST, _BAR = 110, 10
+_ARGUMENT, _QUOTED = 300, 90
+"""Characters shown of each of a pair's texts, and of a voter's."""
+
+
+def show(results: Iterable[Result], stream: IO[str]) -> None:
+    console = Console(file=stream, highlight=False)
+    console.width = min(console.width, _WIDEST)
+    for number, result in enumerate(results, 1):
+        relation, prediction = result
+        with console.capture() as drawn:
+            console.print(_heading(str(number if relation.id in (None, "") else relation.id), prediction))
+            console.print(Padding.indent(_pair(result), 2))
+            if prediction.note and prediction.sense:
+                console.print(Padding.indent(Text(_line(prediction.note), "italic"), 2))
+            if prediction.evidence:
+                console.print(Padding.indent(_voters(prediction.evidence), 2))
+        block = "".join(f"{line.rstrip()}\n" for line in drawn.get().splitlines()) + "\n"
+        stream.write(block.encode(console.encoding, "replace").decode(console.encoding))
+        stream.flush()
+
+
+def _heading(name: str, prediction: Prediction) -> Text:
+    heading = Text.assemble((_line(name), "bold"), "  ")
+    if not (prediction.label and prediction.sense):
+        return heading.append("no sense", "bold red").append(f"  {_line(prediction.note or '')}")
+    colour, chance = _COLOURS[prediction.sense], prediction.probability or 0
+    finer = (prediction.sense3 or prediction.sense2 or "").removeprefix(prediction.label)
+    filled = round(chance * _BAR)
+    heading.append(prediction.label, f"bold {colour}").append(f" {chance:.0%} ", "bold")
+    heading.append("█" * filled, colour).append("░" * (_BAR - filled), "dim")
+    if finer:
+        heading.append(f"  {finer[1:]}", colour)
+    if prediction.explicit:
+        return heading.append(f"  explicit: “{_line(prediction.connective or '')}”")
+    chances = prediction.probabilities if prediction.level == 1 else prediction.probabilities2
+    others = [(other, sense) for sense, other in chances.items() if sense != prediction.label]
+    if others and max(others)[0] >= 0.15:
+        heading.append(f"  or {max(others)[1]} {max(others)[0]:.0%}", "dim")
+    return heading
+
+
+def _pair(result: Result) -> Text:
+    relation, prediction = result
+    texts = (relation.arg2, relation.arg1) if relation.arg2_first else (relation.arg1, relation.arg2)
+    first, second = _end(texts[0], _ARGUMENT), _start(texts[1], _ARGUMENT)
+    style = f"bold {_COLOURS.get(prediction.sense or '', '')}"
+    bar = (" | ", "dim")
+    if relation.connective and relation.connective_spans:
+        stated = (f"{_line(relation.connective)} ", style)
+        return Text.assemble(*((stated, first, bar) if relation.arg2_first else (first, bar, stated)), second)
+    if prediction.explicit or not prediction.connective:
+        return Text.assemble(first, bar, second)
+    suggested = (f"[{prediction.connective}] ", style)
+    return Text.assemble(
+        *((suggested, first, bar) if prediction.fronted else (first, " ", suggested)), second
+    )
+
+
+def _voters(evidence: Iterable[Evidence]) -> Table:
+    table = Table.grid(padding=(0, 1))
+    table.add_column(justify="right", style="dim", no_wrap=True, min_width=5)
+    table.add_column(overflow="fold")
+    for voter in evidence:
+        passage = Text.assemble(
+            (_end(voter.arg1, _QUOTED), "dim"),
+            (f" {_line(voter.connective or f'[{voter.stated}]')} ", _COLOURS[voter.sense]),
+            (_start(voter.arg2, _QUOTED), "dim"),
+            (f" ({_line(voter.source)})", "dim italic"),
+        )
+        table.add_row(f"{voter.weight:.0%}", passage)
+    return table
+
+
+def _line(text: str) -> str:
+    return printable(" ".join(text.split()))
+
+
+def _start(text: str, length: int) -> str:
+    return _line(text if len(text) <= length else text[:length].rsplit(" ", 1)[0] + "…")
+
+
+def _end(text: str, length: int) -> str:
+    return _line(text if len(text) <= length else "…" + text[-length:].split(" ", 1)[-1])

@@ -1,0 +1,100 @@
+"""CSV and TSV. The separator is the one under which the header names the columns we need."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import IO, Any
+
+from implicata.errors import InputError
+from implicata.formats.columns import HEADER_WITHIN, Columns, Row, table_relations
+from implicata.formats.decoding import LONGEST_LINE
+from implicata.formats.relation import Relation
+
+_SEPARATORS = ",\t;|"
+_FORMULA = re.compile(r"'*(?:\s*[=+@＝＋＠-]|[\t\r])")
+_NUMBER = re.compile(r"[+-]?[0-9]+(?:\.[0-9]+)?")
+_OUR_COLUMNS = {"sense2", "p_sense2"}
+
+
+def read(lines: Iterator[str], columns: Columns, path: str) -> Iterator[Relation]:
+    csv.field_size_limit(max(csv.field_size_limit(), LONGEST_LINE))
+    tried: list[Row] = []
+    for number, line in enumerate(islice(lines, HEADER_WITHIN), 1):
+        for separator in _SEPARATORS if line.strip() else ():
+            header = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+            if columns.is_header(header) and (len(header) > 1 or not set(line) & set(_SEPARATORS)):
+                rows = _rows(lines, number, separator, f"{separator} " in line, len(header), path)
+                if set(header) >= _OUR_COLUMNS:
+                    rows = ((at, list(map(_unguarded, cells))) for at, cells in rows)
+                return table_relations((number, list(map(_unguarded, header))), rows, columns, path)
+            tried.append((number, header))
+    raise columns.no_header(tried, path)
+
+
+def _rows(
+    lines: Iterator[str], line: int, separator: str, padded: bool, width: int, path: str
+) -> Iterator[Row]:
+    taken: list[str] = []
+    put_back: deque[str] = deque()
+
+    def next_line() -> str:
+        if text := put_back.popleft() if put_back else next(lines, ""):
+            taken.append(text)
+        return text
+
+    def start_reading() -> Iterator[list[str]]:
+        return csv.reader(iter(next_line, ""), delimiter=separator, skipinitialspace=padded, strict=True)
+
+    reader = start_reading()
+    while True:
+        line += 1
+        taken.clear()
+        try:
+            cells: list[str] | None = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            cells = None
+        # Spreadsheets quote the cells of a TSV file. Scripts do not, and then a quote is only a quote.
+        swallowed_rows = len(taken) > 1 and all(
+            text.count("\t") == width - 1 for text in taken if text.strip()
+        )
+        if separator == "\t" and (cells is None or swallowed_rows):
+            cells = taken[0].rstrip("\r\n").split("\t")
+            put_back.extendleft(reversed(taken[1:]))
+            del taken[1:]
+            reader = start_reading()
+        if cells is None:
+            raise InputError(
+                'has a quote that does not enclose a whole cell. Write one as "She said ""no"" twice".',
+                path,
+                line,
+            )
+        if len(cells) != width and any(map(str.strip, cells)):
+            fix = (
+                f"Put quotes around a cell that holds {separator!r}"
+                if len(cells) > width
+                else "Add what is missing"
+            )
+            raise InputError(f"has {len(cells)} cells, but the header has {width}. {fix}.", path, line)
+        yield line, cells
+        line += len(taken) - 1
+
+
+def write(rows: Iterable[Sequence[Any]], stream: IO[str], separator: str) -> None:
+    writer = csv.writer(stream, delimiter=separator)
+    for row in rows:
+        writer.writerow(map(_guarded, row))
+
+
+def _guarded(cell: Any) -> Any:
+    """A spreadsheet runs a cell that opens like a formula, unless an apostrophe comes first."""
+    return (
+        f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
+    )
+
+
+def _unguarded(cell: str) -> str:
+    return cell[1:] if cell.startswith("'") and _FORMULA.match(cell) else cell
