@@ -64,7 +64,7 @@ _CO, _SUB, _ADV, _COMMA, _MID, _ING, _INF, _PHRASE, _MARK = Use
 # One row a cue: its senses, then its members by use. The first member names the cue.
 _CUES: list[tuple[tuple[str, ...], dict[Use, str]]] = [
     ((CONCESSION, CONTRAST), {_CO: "but"}),
-    ((CONCESSION, CONTRAST), {_COMMA: "however, that said"}),
+    ((CONCESSION, CONTRAST), {_COMMA: "however, that said, then again"}),
     (
         (CONCESSION,),
         {_ADV | _MID: "nevertheless, nonetheless", _CO: "yet", _COMMA: "still, even so, regardless"},
@@ -74,7 +74,7 @@ _CUES: list[tuple[tuple[str, ...], dict[Use, str]]] = [
         (CONTRAST,),
         {_COMMA: "in contrast, by contrast, on the other hand, conversely, by comparison", _SUB: "whereas"},
     ),
-    ((REASON,), {_SUB: "because, 'cause, given that", _CO: "for"}),
+    ((REASON,), {_SUB: "because, 'cause, cuz, given that", _CO: "for"}),
     (
         (REASON,),
         {
@@ -88,7 +88,8 @@ _CUES: list[tuple[tuple[str, ...], dict[Use, str]]] = [
     (
         (RESULT,),
         {
-            _COMMA: "as a result, as a consequence, because of this, because of that, for this reason, as such",
+            _COMMA: "as a result, as a consequence, because of this, because of that, for this reason,"
+            " as such",
             _ADV | _MID: "consequently",
             _PHRASE: "that is why, that's why, this is why, the result is, the result was",
         },

@@ -1,14 +1,14 @@
 """Finds connectives that join two clauses or sentences, and cuts out their arguments."""
 
 import re
-from collections.abc import Iterable, Iterator
-from itertools import groupby
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from implicata.retrieval.connectives import CONNECTIVES, Connective, Use
+from implicata.retrieval import usage
+from implicata.retrieval.connectives import CONNECTIVES, Connective
+from implicata.retrieval.usage import ADVERBIALS, AHEAD, COORDINATORS, DEPENDENT, PAUSES, PHRASES, Words
 from implicata.text import grammar
-from implicata.text.grammar import has_verb, opening_words
-from implicata.text.lexicon import lexicon
+from implicata.text.grammar import has_verb, offset, spaced
 from implicata.text.sentences import Span, paragraphs, sentences
 
 LONGEST_SENTENCE = 2_000
@@ -26,47 +26,33 @@ class Link(NamedTuple):
     between_sentences: bool
 
 
-def _having(uses: Use) -> frozenset[str]:
-    return frozenset(text for text, connective in CONNECTIVES.items() if connective.uses & uses)
+_Mention = tuple[str, int, int]
+"""A connective's text, and the numbers of its first word and of the word after it."""
 
 
-def _any_of(texts: Iterable[str]) -> str:
-    """A pattern for the longest of the texts, grouped by first letter because `re` tries branches in turn."""
-    ordered = sorted(texts, key=lambda text: (text[0], -len(text), text))
-    branches = (
-        f"{re.escape(letter)}(?:{'|'.join(re.escape(text[1:]) for text in group)})"
-        for letter, group in groupby(ordered, key=lambda text: text[0])
-    )
-    return "|".join(branches).replace("'", "['’]").replace("\\ ", r"\s+")
+def _by_first_word() -> dict[str, list[tuple[str, Words]]]:
+    table: dict[str, list[tuple[str, Words]]] = {}
+    for text in sorted(CONNECTIVES.keys() - {":"}, key=lambda text: (-len(text), text)):
+        words = spaced(text).split()
+        table.setdefault(words[0], []).append((text, words))
+    return table
 
 
-_COORDINATORS, _SUBORDINATORS, _ADVERBS, _COMMAS, _MEDIALS, _GERUNDS, _INFINITIVES, _PHRASES, _ = map(
-    _having, Use
-)
-_DEPENDENT = _SUBORDINATORS | _GERUNDS | _INFINITIVES
-_ADVERBIALS = _ADVERBS | _COMMAS
-_WORD_END = r"(?![\w'’-])"
-_OPENER = re.compile(
-    rf"[\s\"“‘(\[—–,]*({_any_of(CONNECTIVES.keys() - {':'})}){_WORD_END}(\s*,)?\s*", re.IGNORECASE | re.ASCII
-)
-_INSIDE = re.compile(
-    rf"[\s—]({_any_of(_COORDINATORS | _DEPENDENT | _MEDIALS | _ADVERBIALS - {'i mean', 'first'})})"
-    rf"{_WORD_END}(\s*,)?\s*"
-)
+_BY_FIRST_WORD = _by_first_word()
+_SECOND_WORDS = {
+    first: frozenset(words[1] for _, words in rows if words[1:]) for first, rows in _BY_FIRST_WORD.items()
+}
+_ALONE = {first: rows[-1][0] for first, rows in _BY_FIRST_WORD.items() if len(rows[-1][1]) == 1}
+_INSIDE = (COORDINATORS | DEPENDENT | ADVERBIALS) - {"i mean", "first"}
+_OPENS_INSIDE = frozenset(spaced(text).split()[0] for text in _INSIDE)
+_NEEDS_PAUSE = frozenset(("for", "yet"))
 _STRONG_STOP = re.compile(r"[;:]\s+")
-_COMMA = re.compile(r",[\"”’]?\s+")
-_THAT = re.compile(r"that\s+")
-_QUOTE = re.compile(r"[\"“‘]")
-_JOINT_MARKS = ",—–-)"
+_BEFORE_ARGUMENT = re.compile(r"[\s,—–]*")
+_AFTER_ARGUMENT = ",—–-( \t\r\n\xa0"
 # After these, a subordinator opens a clause that belongs to what follows: "and if it rains, we stay".
-_BEFORE_FRONTED = frozenset("and but or so that because then which is".split())
-_TAKES_WHETHER = frozenset(
-    "ask asked asks asking see know wonder wondered wondering check determine sure decide tell test".split()
-)
-_TAKES_AS = frozenset(
-    "such well same far much many long known described regarded seen serve served serves used defined".split()
-)
-_DEGREE_WORDS = frozenset("many much few little far long often".split())
+_BEFORE_FRONTED = grammar.word_set("and but or so that because then which")
+_NEVER_SECOND = frozenset(("and", "but", "or", "for", "first", "actually", "i mean"))
+_STANDS_ALONE = ("because", "'cause", "cuz", "whereas")
 
 
 def find_links(text: str) -> Iterator[Link]:
@@ -78,23 +64,34 @@ def find_links(text: str) -> Iterator[Link]:
             previous = sentence if sentence[1] - sentence[0] <= LONGEST_SENTENCE else None
 
 
-def sentence_links(text: str, sentence: Span, previous: Span | None) -> Iterator[Link]:
+def sentence_links(text: str, sentence: Span, previous: Span | None) -> list[Link]:
     """The relations inside one sentence, and the one that ties it to the sentence before."""
     start, end = sentence
     if end - start > LONGEST_SENTENCE:
-        return
-    between_sentences = True
-    colon = None
+        return []
+    if ";" not in (written := text[start:end]) and ":" not in written:
+        return _Part(text, start, end).links(previous, True)
+    found, colon = [], None
     for stop in [*_STRONG_STOP.finditer(text, start, end), None]:
-        part = (start, stop.start() if stop else end)
-        links = list(_part_links(text, part, previous, between_sentences))
-        yield from links
-        if colon and previous and _colon_joins(text, previous, part, links):
-            yield Link(CONNECTIVES[":"], colon, previous, (part,), False)
+        part = _Part(text, start, stop.start() if stop else end)
+        links = part.links(previous, start == sentence[0])
+        found += links
+        if colon and previous and part.follows_colon(previous, links):
+            found.append(Link(CONNECTIVES[":"], colon, previous, ((start, part.end),), False))
         if stop:
-            previous, between_sentences = part if has_verb(text, *part) else None, False
-            colon = (stop.start(), stop.start() + 1) if text[stop.start()] == ":" else None
+            previous = (start, part.end) if has_verb(part.words) else None
+            colon = (part.end, part.end + 1) if text[part.end] == ":" else None
             start = stop.end()
+    return found
+
+
+def mentions(text: str, sentence: Span) -> Iterator[tuple[Connective, Span]]:
+    """Every word or phrase of the table in a sentence, whether or not it joins anything there."""
+    part, at = _Part(text, *sentence), 0
+    while at < len(part.words):
+        if mention := _mention(part.words, at):
+            yield CONNECTIVES[mention[0]], part.span(mention)
+        at = mention[2] if mention else at + 1
 
 
 def opening_connective(arg2: str) -> tuple[Connective, str] | None:
@@ -102,227 +99,151 @@ def opening_connective(arg2: str) -> tuple[Connective, str] | None:
 
     A bare "and" is not one, nor is a set phrase or a subordinator whose main clause is inside Arg2.
     """
-    end = len(arg2)
-    connective, span, start = _backward_opener(arg2, 0, end)
-    if connective and span and connective.text != "and" and connective.text not in _PHRASES:
-        return connective, arg2[start:]
-    if connective or not (match := _OPENER.match(arg2)):
+    part = _Part(arg2, 0, min(len(arg2), LONGEST_SENTENCE))
+    if not (first := _mention(part.words, 0)):
         return None
-    word = _key(match)
-    if word not in _DEPENDENT or not _takes_clause(word, opening_words(arg2, match.end(), end)):
+    if not (mention := _backward_opener(part.words, first)):
+        mention = first
+        # A capital letter opens a sentence, whose main clause may follow without a comma.
+        in_sentence = arg2[part.span(mention)[0]].islower()
+        if not (in_sentence or mention[0] in _STANDS_ALONE) or not _depends_backward(part.words, mention):
+            return None
+    if mention[0] == "and" or mention[0] in PHRASES:
         return None
-    # A capital letter opens a sentence, whose main clause may follow without a comma.
-    stands_alone = match[1][0].islower() or word in ("because", "whereas")
-    if stands_alone and _main_clause_after(arg2, match.end(), end) is None:
-        return CONNECTIVES[word], arg2[match.end() :]
-    return None
+    return CONNECTIVES[mention[0]], arg2[part.after(part.span(mention)) :]
 
 
-def _key(match: re.Match[str]) -> str:
-    word = match[1].lower()
-    return word if word in CONNECTIVES else " ".join(word.replace("’", "'").split())
+def _mention(words: Words, at: int) -> _Mention | None:
+    """The longest connective that starts at a word."""
+    if at >= len(words) or (first := words[at]) not in _BY_FIRST_WORD:
+        return None
+    if at + 1 < len(words) and words[at + 1] in _SECOND_WORDS[first]:
+        for text, wanted in _BY_FIRST_WORD[first]:
+            if words[at : at + len(wanted)] == wanted:
+                return text, at, at + len(wanted)
+    return (_ALONE[first], at, at + 1) if first in _ALONE else None
 
 
-def _part_links(text: str, part: Span, previous: Span | None, between_sentences: bool) -> Iterator[Link]:
-    """The relations of one stretch between full stops, semicolons and colons."""
-    start, end = part
-    connective, span, start = _backward_opener(text, start, end)
-    if connective and span and previous and start < end:
-        yield Link(connective, span, previous, ((start, end),), between_sentences)
-    position = start
-    if (match := _OPENER.match(text, start, end)) and _key(match) in _DEPENDENT:
-        position = match.end(1)
-        if link := _fronted(text, match, end):
-            yield link
-    while match := _INSIDE.search(text, position, end):
-        position = match.end(1)
-        word = _key(match)
-        if word in _ADVERBIALS and _is_medial(text, start, match, word):
-            if previous and not connective:
-                connective = CONNECTIVES[word]
-                subject = (start, start + len(text[start : match.start()].rstrip(", ")))
-                yield Link(
-                    connective, match.span(1), previous, (subject, (match.end(), end)), between_sentences
+def _backward_opener(words: Words, first: _Mention) -> _Mention | None:
+    """The mention, if it points back. In "And then" the second word says more, so it wins."""
+    if not usage.opens_backward(first[0], words[first[2] : first[2] + AHEAD]):
+        return None
+    if first[0] in ("and", "but"):
+        second = _mention(words, first[2] + (words[first[2]] == ","))
+        if second and second[0] not in _NEVER_SECOND:
+            return second if usage.opens_backward(second[0], words[second[2] : second[2] + AHEAD]) else first
+    return first
+
+
+def _depends_backward(words: Words, mention: _Mention) -> bool:
+    word, _, rest = mention
+    return usage.takes_clause(word, words[rest : rest + AHEAD]) and usage.main_clause(words, rest) is None
+
+
+class _Part:
+    """A stretch of text between full stops, semicolons and colons."""
+
+    __slots__ = ("_spaced", "end", "start", "text", "words")
+
+    def __init__(self, text: str, start: int, end: int) -> None:
+        self.text, self.start, self.end = text, start, end
+        self._spaced = spaced(text[start:end])
+        self.words = self._spaced.split()
+        while self.words and self.words[-1] in PAUSES:
+            self.words.pop()
+
+    def span(self, mention: _Mention) -> Span:
+        word, first, rest = mention
+        start = self.start + offset(self._spaced, first)
+        last = start if rest == first + 1 else self.start + offset(self._spaced, rest - 1)
+        end = last + len(self.words[rest - 1])
+        return start, end + (word == "i.e." and self.text.startswith(".", end, self.end))
+
+    def after(self, span: Span) -> int:
+        gap = _BEFORE_ARGUMENT.match(self.text, span[1], self.end)
+        return gap.end() if gap else span[1]
+
+    def before(self, start: int, end: int) -> Span:
+        return start, start + len(self.text[start:end].rstrip(_AFTER_ARGUMENT))
+
+    def links(self, previous: Span | None, between_sentences: bool) -> list[Link]:
+        words, links = self.words, []
+        if not words:
+            return []
+        first, start = int(words[0] == grammar.ASIDE), self.start
+        opener = _mention(words, first)
+        if opener and not (opener[0] in _STANDS_ALONE and _depends_backward(words, opener)):
+            opener = _backward_opener(words, opener)
+        if opener:
+            span = self.span(opener)
+            first, start = opener[2] + (words[opener[2]] == ","), self.after(span)
+            if opener[0] in PHRASES and words[opener[2]] == "that":
+                first, start = first + 1, self.after(self.span(("that", first, first + 1)))
+            if previous and first < len(words):
+                links.append(
+                    Link(CONNECTIVES[opener[0]], span, previous, ((start, self.end),), between_sentences)
                 )
-        elif link := _joining(text, start, end, match, word):
-            position = max(position, link.span[1])
-            yield link
+                previous = None
+        position, last = first, len(words) - 1
+        for at, word in enumerate(words):
+            # Nearly every word fails one of these tests, so they come before any call.
+            if word not in _OPENS_INSIDE or at < position:
+                continue
+            if at < last and words[at + 1] in _SECOND_WORDS[word]:
+                mention = _mention(words, at)
+            elif word not in _ALONE or (word in _NEEDS_PAUSE and words[at - 1] not in PAUSES):
+                continue
+            else:
+                mention = _ALONE[word], at, at + 1
+            if not mention or (word := mention[0]) not in _INSIDE:
+                continue
+            position = mention[2]
+            before, after = words[first:at], words[position : position + AHEAD]
+            if word in DEPENDENT:
+                if not usage.takes_clause(word, after):
+                    continue
+                if not before or before[-1] in _BEFORE_FRONTED or not _has_clause(before):
+                    links += self._fronted(mention)
+                    continue
+                joins = usage.subordinates(word, before, after)
+            elif not before:
+                continue
+            elif word in COORDINATORS:
+                if joins := usage.coordinates(word, before, after):
+                    mention = _backward_opener(words, mention) or mention
+                    position = mention[2]
+            elif usage.is_medial(word, before, after):
+                if previous:
+                    span = self.span(mention)
+                    pieces = (self.before(start, span[0]), (self.after(span), self.end))[: 1 + bool(after)]
+                    links.append(Link(CONNECTIVES[word], span, previous, pieces, between_sentences))
+                    previous = None
+                continue
+            else:
+                joins = usage.follows_pause(word, before, after)
+            if joins and has_verb(before):
+                span = self.span(mention)
+                joint = span[0] if mention[1] == at else self.start + offset(self._spaced, at)
+                arg2 = ((self.after(span), self.end),)
+                links.append(Link(CONNECTIVES[mention[0]], span, self.before(start, joint), arg2, False))
+        return links
+
+    def _fronted(self, mention: _Mention) -> list[Link]:
+        if (main := usage.main_clause(self.words, mention[2])) is None:
+            return []
+        span, joint = self.span(mention), self.start + offset(self._spaced, main)
+        arg2 = self.before(self.after(span), joint)
+        return [Link(CONNECTIVES[mention[0]], span, (joint, self.end), (arg2,), False)]
+
+    def follows_colon(self, before: Span, links: list[Link]) -> bool:
+        """Whether a colon stands between two statements, with no word that names their relation."""
+        if any(link.arg1 == before for link in links) or self.text.startswith(('"', "“", "‘"), self.start):
+            return False
+        return before[1] - before[0] > 25 and grammar.opens_clause(self.words[:AHEAD])
 
 
-def _backward_opener(text: str, start: int, end: int) -> tuple[Connective | None, Span | None, int]:
-    """The coordinator or adverbial that opens a span, and where the rest starts.
-
-    In "And then" and "But instead" the second word says more, so it is the connective.
-    """
-    found: tuple[Connective | None, Span | None, int] = (None, None, start)
-    while match := _OPENER.match(text, found[2], end):
-        word = _key(match)
-        if found[0] and word in ("and", "but", "or", "for", "first", "actually", "i mean"):
-            break
-        rest = match.end()
-        if word in _PHRASES:
-            rest = that.end() if (that := _THAT.match(text, rest, end)) else rest
-            joins = grammar.opens_clause(opening_words(text, rest, end))
-        elif word in _COORDINATORS:
-            joins = bool(match[2]) or _coordinator_opens(word, opening_words(text, rest, end))
-        else:
-            joins = word in _ADVERBS or (word in _COMMAS and (bool(match[2]) or _commaless(text, match, end)))
-        if not joins:
-            break
-        found = (CONNECTIVES[word], match.span(1), rest)
-        if word not in ("and", "but"):
-            break
-    return found
-
-
-def _commaless(text: str, match: re.Match[str], end: int) -> bool:
-    """Writers drop the comma before a plain subject: "However it rained", but "However hard we tried"."""
-    tokens = opening_words(text, match.end(), end)
-    if not tokens or _key(match) in (
-        "that is",
-        "i mean",
-        "that said",
-        "besides",
-        "after all",
-        "following this",
-    ):
-        return False
-    if (
-        tokens[0] in grammar.SUBJECTS
-        or tokens[0] in ("it", "there", "you")
-        or tokens[0] in grammar.CONTRACTED
-    ):
-        return _key(match) != "however" or _main_clause_after(text, match.end(), end) is None
-    takes_noun = _key(match).endswith(("after", "this", "that"))
-    return not takes_noun and tokens[0] in ("the", "this") and grammar.opens_clause(tokens)
-
-
-def _coordinator_opens(word: str, tokens: list[str]) -> bool:
-    if not tokens:
-        return False
-    if word == "for":
-        return tokens[0] in grammar.SUBJECTS or (
-            tokens[0] in ("it", "there") and grammar.opens_clause(tokens, 1)
-        )
-    if word == "so":
-        return tokens[0] not in _DEGREE_WORDS and (
-            grammar.opens_clause(tokens)
-            or grammar.opens_question(tokens)
-            or (tokens[0] in lexicon().base and tokens[0] in lexicon().mostly_verb)
-            or any(tokens[0] in kind for kind in (grammar.WH_WORDS, grammar.PREPOSITIONS, _SUBORDINATORS))
-            or tokens[0] in grammar.DETERMINERS
-        )
-    return True
-
-
-def _is_medial(text: str, start: int, match: re.Match[str], word: str) -> bool:
-    """Whether an adverbial stands inside the first clause: "He, however, left", "She then left"."""
-    before = opening_words(text, start, match.start()) if match.start() - start < 70 else []
-    if not before or not _COORDINATORS.isdisjoint(before[-2:]) or not _SUBORDINATORS.isdisjoint(before):
-        return False
-    after = opening_words(text, match.end(), min(match.end() + 30, match.endpos))
-    if before[-1] == ",":
-        opens_verb = bool(after) and (after[0] in lexicon().finite or after[0] in grammar.AUXILIARIES)
-        return (
-            bool(match[2])
-            and before.count(",") == 1
-            and (opens_verb or not has_verb(text, start, match.start()))
-        )
-    if word not in _MEDIALS or not after or not grammar.WH_WORDS.isdisjoint(before) or "only" in before:
-        return False
-    follows_auxiliary = before[-1] in grammar.AUXILIARIES or before[-1] in grammar.CONTRACTED
-    return follows_auxiliary or after[0] in lexicon().finite
-
-
-def _takes_clause(word: str, tokens: list[str]) -> bool:
-    """Whether what follows a subordinator or preposition is a clause rather than a noun phrase."""
-    if not tokens:
-        return False
-    if word in _INFINITIVES or (word in _GERUNDS and grammar.opens_gerund(tokens)):
-        return True
-    if word not in _SUBORDINATORS or tokens[0] == "of":
-        return False
-    if word in ("as", "before", "after", "since", "until", "till", "once", "in case"):
-        return not tokens[0][0].isdigit() and grammar.opens_clause(tokens, 3)
-    return len(tokens) > 1 and (
-        grammar.opens_clause(tokens, 12)
-        or word in ("because", "although", "whereas", "even though", "unless")
-    )
-
-
-def _main_clause_after(text: str, start: int, end: int) -> re.Match[str] | None:
-    """The comma that ends a fronted clause."""
-    for comma in _COMMA.finditer(text, start, end):
-        tokens = opening_words(text, comma.end(), end)
-        if tokens[:1] not in (["and"], ["or"], ["but"]) and grammar.opens_main_clause(tokens):
-            return comma
-    return None
-
-
-def _fronted(text: str, match: re.Match[str], end: int) -> Link | None:
-    word, start = _key(match), match.end()
-    if not _takes_clause(word, opening_words(text, start, end)):
-        return None
-    if not (comma := _main_clause_after(text, start, end)):
-        return None
-    return Link(CONNECTIVES[word], match.span(1), (comma.end(), end), ((start, comma.start()),), False)
-
-
-def _joining(text: str, start: int, end: int, match: re.Match[str], word: str) -> Link | None:
-    """The relation of a connective that stands between two clauses, if this one does."""
-    connective, span, rest = CONNECTIVES[word], match.span(1), match.end()
-    left = text[start : span[0]].rstrip()
-    if not left or rest >= end:
-        return None
-    marked = left[-1] in _JOINT_MARKS or left[-2:-1] == ","
-    if word in _DEPENDENT:
-        last = left.rsplit(None, 1)[-1].lower().strip(",")
-        if last in _BEFORE_FRONTED:
-            return _fronted(text, match, end)
-        if (word == "if" and last in _TAKES_WHETHER) or (word == "as" and last in _TAKES_AS):
-            return None
-        joins = _takes_clause(word, opening_words(text, rest, end))
-    elif word in _COORDINATORS:
-        if word in ("for", "yet") and not marked:
-            return None
-        opener, opener_span, after = _backward_opener(text, span[0], end)
-        if opener and opener_span:
-            connective, span, rest = opener, opener_span, after
-        joins = _coordinates(word, opening_words(text, rest, end), marked, left)
-    else:
-        tokens = opening_words(text, rest, end)
-        joins = (
-            marked
-            and word in _ADVERBS
-            and (grammar.opens_main_clause(tokens) or grammar.opens_gerund(tokens))
-        )
-    if not joins or not has_verb(text, start, span[0]):
-        return None
-    return Link(connective, span, (start, start + len(left.rstrip(",—–- "))), ((rest, end),), False)
-
-
-def _coordinates(word: str, tokens: list[str], marked: bool, left: str) -> bool:
-    """Whether a coordinator joins clauses or verb phrases, rather than nouns or adjectives."""
-    if not tokens:
-        return False
-    if word in ("for", "so"):
-        return (word == "for" or marked or grammar.opens_clause(tokens, 1)) and _coordinator_opens(
-            word, tokens
-        )
-    if word in ("but", "yet"):
-        return grammar.opens_main_clause(tokens) or (marked and not grammar.AUXILIARIES.isdisjoint(tokens))
-    if grammar.opens_clause(tokens, 6 if marked else 1) or grammar.opens_question(tokens):
-        return True
-    if marked and tokens[0] in _SUBORDINATORS:
-        return True
-    # Two verbs that share an object ("read and write files") are one clause.
-    return grammar.opens_verb_phrase(tokens) and (
-        marked or left.rsplit(None, 1)[-1] not in lexicon().mostly_verb
-    )
-
-
-def _colon_joins(text: str, before: Span, after: Span, links: list[Link]) -> bool:
-    """Whether a colon stands between two statements, with no word that names their relation."""
-    if any(link.arg1 == before for link in links) or _QUOTE.match(text, after[0]):
-        return False
-    return before[1] - before[0] > 25 and grammar.opens_clause(opening_words(text, *after))
+def _has_clause(before: Words) -> bool:
+    """False for an opening phrase such as "In 1892,", after which a subordinate clause is fronted."""
+    if before[-1] in PAUSES and (len(before) < 4 or before[0] in grammar.PREPOSITIONS):
+        return not grammar.sure_verbs().isdisjoint(before)
+    return has_verb(before)

@@ -1,127 +1,160 @@
 """Shallow tests of what a run of words is, from closed word classes and the lexicon. No parser is needed."""
 
-import re
+import string
+from functools import cache
 
 from implicata.text.lexicon import lexicon
 
-_TOKEN = re.compile(r"\w+(?:['’-]\w+)*|[,;:—(]")
 LOOKAHEAD = 110
 """Characters in which a clause must show its subject and verb."""
 
 
-def _set(members: str) -> frozenset[str]:
+def word_set(members: str) -> frozenset[str]:
     return frozenset(members.split())
 
 
-SUBJECTS = _set("i he she we they")
-SUBJECTS_OR_OBJECTS = _set(
+SUBJECTS = word_set("i he she we they")
+SUBJECTS_OR_OBJECTS = word_set(
     "it you there this that these those one everyone everybody everything nobody nothing someone somebody"
     " something none"
 )
-DETERMINERS = _set(
+DETERMINERS = word_set(
     "the a an this that these those his her its their our my your some any no each every all both many most"
     " several few such other another"
 )
-AUXILIARIES = _set(
+AUXILIARIES = word_set(
     "am is are was were has have had do does did will would can could may might must shall should cannot"
     " isn't aren't wasn't weren't hasn't haven't hadn't don't doesn't didn't won't wouldn't can't couldn't"
     " shouldn't ain't"
 )
 CONTRACTED = frozenset(
     f"{subject}'{verb}"
-    for subject in _set("i you he she it we they there that here what let")
-    for verb in _set("s m re ve d ll")
+    for subject in word_set("i you he she it we they there that here what let")
+    for verb in word_set("s m re ve d ll")
 )
 """A subject and its verb in one word."""
-PREPOSITIONS = _set(
+PREPOSITIONS = word_set(
     "of in on at to for from with by about into onto over under through between among against during without"
     " within across towards toward upon than as via per"
 )
-ADVERBS = _set(
+ADVERBS = word_set(
     "also just then now never always often still even not already sometimes soon later so ever all both"
-    " maybe perhaps thus therefore again please"
+    " maybe perhaps thus therefore again please uh um"
 )
-WH_WORDS = _set("what why how who where when which")
-_CLAUSE_BREAKS = _set(", ; : — ( who whom whose which that where when what how whether if because while but")
+WH_WORDS = word_set("what why how who where when which")
+ASIDE = "~"
+"""The token for a dash or an opening bracket."""
+OPEN_CLAUSE = SUBJECTS | CONTRACTED
+_BREAKS = word_set(f", ; {ASIDE} who whom whose which that where when what how whether if because while but")
+_ENDS_SUBJECT = _BREAKS | OPEN_CLAUSE
+_BEFORE_NOUN = DETERMINERS | PREPOSITIONS | {"and", "or"}
+_OPENS_OBJECT = DETERMINERS | word_set("it them him me us you up out down off back away")
+
+# Cutting words with string methods is four times as fast as with a pattern, and mining is mostly that.
+_GAP = "\x1c"
+"""Put around punctuation. `str.split` takes it for a space, and it can be counted to get offsets back."""
+_KEPT = dict(zip(string.ascii_uppercase, string.ascii_lowercase, strict=True)) | {
+    ":": ";",
+    "(": ASIDE,
+    "?": "_",
+}
+_KEPT |= {letter: letter for letter in f"{string.ascii_lowercase}{string.digits}'-,;{ASIDE}"}
+_ASCII = bytes(ord(_KEPT.get(chr(code), " ")) for code in range(256))
+_STAND_INS = tuple(({"’": "'", "—": ASIDE, "–": "-"} | dict.fromkeys("“”‘…\xa0\u2009", " ")).items())
+_COMMA, _ASIDE = (f"{_GAP}{mark}{_GAP}" for mark in (",", ASIDE))
+
+
+def spaced(text: str) -> str:
+    """The text in lower-case ASCII, such that `split()` gives its words and its pauses."""
+    if not text.isascii():
+        for letter, stand_in in _STAND_INS:
+            text = text.replace(letter, stand_in)
+    text = text.replace("?", " ").encode("ascii", "replace").translate(_ASCII).decode()
+    if "'" in text:
+        text = f" {text} ".replace(" '", "  ").replace("' ", "  ").replace(",'", ", ")[1:-1]
+    if "-" in text:
+        text = text.replace("--", f"{ASIDE} ").replace(" - ", f" {ASIDE} ")
+    return text.replace(",", _COMMA).replace(ASIDE, _ASIDE).replace("; ", f"{_GAP}; ")
+
+
+def offset(spaced_text: str, word: int) -> int:
+    """Where the word with this number starts in the text that was spaced."""
+    position = len(spaced_text) - len(spaced_text.split(None, word)[-1])
+    return position - spaced_text.count(_GAP, 0, position)
 
 
 def opening_words(text: str, start: int, end: int) -> list[str]:
     """The first words and clause punctuation of `text[start:end]`, in lower case."""
-    return _TOKEN.findall(text[start : min(end, start + LOOKAHEAD)].lower().replace("’", "'"))
+    return spaced(text[start : min(end, start + LOOKAHEAD)]).split()
+
+
+@cache
+def _adverbs() -> frozenset[str]:
+    words = lexicon()
+    return ADVERBS | {word for word in words.lower_case - words.base if word.endswith("ly")} - {"family"}
+
+
+@cache
+def _verbs() -> frozenset[str]:
+    return lexicon().finite | CONTRACTED | AUXILIARIES
+
+
+@cache
+def sure_verbs() -> frozenset[str]:
+    return lexicon().mostly_verb | CONTRACTED | AUXILIARIES
 
 
 def skip_adverbs(tokens: list[str]) -> list[str]:
-    for position, token in enumerate(tokens):
-        if token not in ADVERBS and (not token.endswith("ly") or token in lexicon().base):
-            return tokens[position:]
-    return []
+    adverbs = _adverbs()
+    while tokens and tokens[0] in adverbs:
+        tokens = tokens[1:]
+    return tokens
 
 
-def has_verb(text: str, start: int, end: int) -> bool:
-    """Whether the span holds a word that can be a tensed verb."""
-    finite = lexicon().finite
-    return any(
-        (word := match.group().lower().replace("’", "'")) in finite
-        or word in CONTRACTED
-        or word in AUXILIARIES
-        for match in _TOKEN.finditer(text, start, end)
-    )
+def has_verb(tokens: list[str]) -> bool:
+    """Whether any of the words can be a tensed verb."""
+    return not _verbs().isdisjoint(tokens)
 
 
 def opens_clause(tokens: list[str], longest_subject: int = 8) -> bool:
     """Whether the words start with a subject and its tensed verb."""
-    if not (tokens := skip_adverbs(tokens)):
+    if len(tokens := skip_adverbs(tokens)) < 2:
         return False
-    words = lexicon()
-    first = tokens[0]
-    if first in SUBJECTS or first in CONTRACTED:
-        return len(tokens) > 1
-    if first in SUBJECTS_OR_OBJECTS and (rest := skip_adverbs(tokens[1:])):
-        verbs = words.finite if first in ("it", "you") else words.mostly_verb
-        if rest[0] in verbs or rest[0] in AUXILIARIES:
+    before = tokens[0]
+    if before in OPEN_CLAUSE:
+        return True
+    verbs, finite = sure_verbs(), lexicon().finite
+    if before in SUBJECTS_OR_OBJECTS and (rest := skip_adverbs(tokens[1:])):
+        if rest[0] in verbs or (rest[0] in finite and before in ("it", "you")):
             return True
-    if first in PREPOSITIONS or first in AUXILIARIES or first in words.mostly_verb:
+    elif before in verbs or before in PREPOSITIONS or before in _BREAKS:
         return False
-    if first in _CLAUSE_BREAKS and first != "that":
-        return False
-    for before, word, following in zip(
-        tokens, tokens[1 : longest_subject + 1], [*tokens[2:], ""], strict=False
-    ):
-        if word in _CLAUSE_BREAKS or word in SUBJECTS or word in CONTRACTED:
+    for at, word in enumerate(tokens[1 : longest_subject + 1], 2):
+        if word in _ENDS_SUBJECT:
             return False
-        if before in DETERMINERS or before in PREPOSITIONS or before in ("and", "or"):
-            continue
-        if word in AUXILIARIES:
-            return True
-        # "the method used by ..." is a noun phrase; "the dog barks at ..." needs its object or adverb.
-        if word in words.mostly_verb and following not in ("by", "of"):
-            return True
-        if word in words.finite and following in DETERMINERS:
-            return True
+        if (word in finite or word in verbs) and before not in _BEFORE_NOUN:
+            following = tokens[at] if at < len(tokens) else ""
+            # "the method used by ..." is a noun phrase, and "barks" is a verb only if an object follows.
+            if (
+                word in AUXILIARIES
+                or following in DETERMINERS
+                or (word in verbs and following not in ("by", "of"))
+            ):
+                return True
+        before = word
     return False
 
 
 def opens_verb_phrase(tokens: list[str]) -> bool:
     """Whether the words start with a verb that has no subject: a command, or the second of two verbs."""
-    if not (tokens := skip_adverbs(tokens)):
+    if len(tokens := skip_adverbs(tokens)) < 2:
         return False
-    words = lexicon()
-    first, following = tokens[0], tokens[1] if len(tokens) > 1 else ""
+    first, following, words = tokens[0], tokens[1], lexicon()
     if first in AUXILIARIES:
-        return bool(following)
+        return True
     if first in words.mostly_verb:
-        return following not in ("of", ",", "")
-    has_object = following in DETERMINERS or following in (
-        "it",
-        "them",
-        "him",
-        "me",
-        "us",
-        "you",
-        "up",
-        "out",
-    )
-    return has_object and (first in words.finite or first in words.base)
+        return following not in ("of", ",")
+    return following in _OPENS_OBJECT and (first in words.finite or first in words.base)
 
 
 def opens_question(tokens: list[str]) -> bool:

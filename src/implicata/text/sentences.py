@@ -10,8 +10,8 @@ Span = tuple[int, int]
 """Start and end in code points, end excluded."""
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
+_WINDOW = 10_000
 _SPACE = re.compile(r"\s")
-_QUOTE_MARK = re.compile('["“”‘]')
 # The splitter ends a sentence after these, which usually introduce a number.
 _ABBREVIATION = re.compile(r"\b(?:approx|est|ca|vol|pp|ch|sec|eq|ref|tel)\.$", re.IGNORECASE)
 
@@ -34,11 +34,26 @@ def paragraphs(text: str) -> Iterator[Span]:
 
 def sentences(text: str, start: int = 0, end: int | None = None) -> list[Span]:
     """The sentences of one paragraph, `text[start:end]`, without surrounding whitespace."""
+    end = len(text) if end is None else end
+    found: list[Span] = []
+    # The splitter's time can grow with the square of the length, so it sees a long paragraph piece by piece.
+    while end - start > _WINDOW:
+        spans = _split(text, start, start + _WINDOW)
+        found += spans[:-1] or spans
+        start = spans[-1][0] if len(spans) > 1 else start + _WINDOW
+    return found + _split(text, start, end)
+
+
+def _split(text: str, start: int, end: int) -> list[Span]:
     paragraph = text[start:end]
     # The splitter never cuts inside quotation marks, so a long speech would be one sentence.
-    unquoted = _QUOTE_MARK.sub(" ", paragraph)
+    unquoted = paragraph.replace('"', " ").replace("“", " ").replace("”", " ").replace("‘", " ")
+    if "'" in unquoted:
+        unquoted = f" {unquoted}".replace(" '", "  ").replace("\n'", "\n ")[1:]
+    if len(pieces := sentencex.segment("en", unquoted)) < 2:
+        return [trimmed(text, start, start + len(paragraph))] if paragraph.strip() else []
     cuts, position = [0], 0
-    for sentence in filter(None, map(str.strip, sentencex.segment("en", unquoted))):
+    for sentence in filter(None, map(str.strip, pieces)):
         first = unquoted.index(sentence, position)
         gap = _SPACE.search(paragraph, position, first) if position else None
         if gap and not _runs_on(paragraph, position, gap.start(), sentence[0]):
