@@ -13,9 +13,9 @@ import click
 from implicata.cli.inputs import INPUT, Inputs, input_options
 from implicata.cli.options import choice, dry_run, make_classifier, shared
 from implicata.cli.output import check_output, choose_format, emit, fail_if_searches_failed
-from implicata.cli.terminal import counted, tell
+from implicata.cli.terminal import tell
 from implicata.formats.records import column_names
-from implicata.formats.relation import Relation, Result, reason_of
+from implicata.formats.relation import Relation, Result, counted, reason_of
 from implicata.formats.writing import FORMATS
 from implicata.progress import progress
 
@@ -114,7 +114,7 @@ class _Tally:
             if prediction.failed:
                 self._failed, self._last_failure = self._failed + 1, prediction.note
             if not prediction.sense:
-                self._reasons[reason_of(prediction)] += 1
+                self._reasons[reason_of(prediction.note)] += 1
             advance(1)
             yield Result(relation, prediction)
 

@@ -117,6 +117,8 @@ _OPTIONS = {
     ),
 }
 
+as_json = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
+report = click.option("--report", type=FILE, metavar="OUT.html", help="Also write a page with charts.")
 dry_run = click.option(
     "--dry-run", is_flag=True, help="Say how many requests are needed and how many are cached. Send none."
 )

@@ -1,7 +1,6 @@
 """Shows users' text as text: nothing in it may move the cursor, change the title or reorder a line."""
 
 import re
-from collections.abc import Mapping
 
 import click
 
@@ -16,10 +15,3 @@ def printable(text: str) -> str:
 def tell(message: str) -> None:
     """A message or warning, on stderr."""
     click.echo(printable(message), err=True)
-
-
-def counted(counts: Mapping[str, int]) -> str:
-    """Such as: explicit (12), masked text (1)."""
-    return ", ".join(
-        f"{name} ({count:,})" for name, count in sorted(counts.items(), key=lambda item: -item[1])
-    )

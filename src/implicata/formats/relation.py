@@ -81,9 +81,16 @@ class Result(NamedTuple):
         return self.prediction.sense3 or self.prediction.sense2 or self.prediction.sense or ""
 
 
-def reason_of(prediction: Prediction) -> str:
+def reason_of(note: str | None) -> str:
     """Why there is no sense, without the details that differ from pair to pair."""
-    return (prediction.note or "no reason given").partition(":")[0]
+    return (note or "no reason given").partition(":")[0]
+
+
+def counted(counts: Mapping[str, int]) -> str:
+    """Such as: explicit (12), masked text (1)."""
+    return ", ".join(
+        f"{name} ({count:,})" for name, count in sorted(counts.items(), key=lambda item: -item[1])
+    )
 
 
 def type_named(name: str, path: str, line: int) -> str:

@@ -1,0 +1,104 @@
+"""`implicata evaluate`"""
+
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from implicata import __version__
+from implicata.cli.inputs import INPUT, Inputs, input_options
+from implicata.cli.options import as_json, choice, dry_run, make_classifier, report, shared
+from implicata.cli.output import check_output, fail_if_searches_failed
+from implicata.cli.summary import print_json, print_summary
+from implicata.evaluation import tables
+from implicata.evaluation.answers import Answer, answer_of, digest, saved_answers
+from implicata.evaluation.dataset import RULES, Dataset, Rule
+from implicata.progress import progress
+
+if TYPE_CHECKING:
+    from implicata.classifier import Classifier
+
+_SCORING_OPTIONS = ("level", "inventory", "progress", "offline", "threads")
+"""Those that make sense, or do no harm, beside saved predictions."""
+
+
+@click.command("evaluate")
+@click.argument("files", nargs=-1, required=True, type=INPUT, metavar="FILE...")
+@as_json
+@click.option("--predictions", type=INPUT, help="Score this saved output instead of classifying.")
+@click.option("--against", type=INPUT, help="Test whether the scores differ from those of this saved output.")
+@click.option(
+    "--multi-sense",
+    type=choice(*RULES),
+    default="any",
+    help="Of a pair's several gold senses, whether any counts as right (the default) or only the first.",
+)
+@report
+@input_options
+@shared(without=("evidence",))
+@dry_run
+def command(
+    inputs: Inputs,
+    as_json: bool,
+    predictions: str | None,
+    against: str | None,
+    multi_sense: Rule,
+    report: Path | None,
+    dry_run: bool,
+    **options: Any,
+) -> None:
+    """Score predictions against gold senses.
+
+    FILE is a PDTB, CoNLL or DISRPT corpus, or a table with the columns arg1, arg2 and sense.
+    Several are scored as one. Only implicit relations count.
+    """
+    from implicata.evaluation.scoring import Scorer
+
+    idle = [name for name, value in options.items() if value and name not in _SCORING_OPTIONS]
+    if predictions and (idle or dry_run):
+        flag = (*idle, "dry-run")[0].replace("_", "-").replace("backends", "backend")
+        raise click.UsageError(
+            f"--predictions scores saved output, so --{flag} would do nothing. Leave one out."
+        )
+    check_output(report, [*inputs.paths, predictions, against, options["settings"], options["cache"]])
+    dataset = Dataset.of(
+        inputs.relations(), inputs.name, options["level"] or 1, options["inventory"], multi_sense
+    )
+    other = saved_answers(against, dataset) if against else None
+    if predictions:
+        answers = saved_answers(predictions, dataset)
+        name, system = "Saved predictions", {"version": __version__, "predictions": digest(answers)}
+    else:
+        classifier = make_classifier(options | {"inventory": dataset.inventory, "evidence": 0})
+        if dry_run:
+            click.echo(classifier.plan(dataset.pairs, assume_implicit=True))
+            return
+        answers = _classified(classifier, dataset)
+        system = classifier.signature()
+        name = f"implicata, {system['method']}" + ", supervised" * ("supervised" in system)
+
+    scorer = Scorer(dataset)
+    figures = scorer.score(answers, other) | {"system": name, "signature": dataset.signature(system)}
+    if as_json:
+        print_json(figures)
+    else:
+        headlines = [tables.headline(title, part, name) for title, part in tables.parts(figures)]
+        details = [table(figures) for table in (tables.by_class, tables.confusion, tables.thresholds)]
+        print_summary([*headlines, *details], figures)
+    if report:
+        from implicata.evaluation.report import write_evaluation
+
+        write_evaluation(report, inputs.name, figures, dataset, answers, scorer.right(answers).tolist())
+    failures = [answer.note for answer in answers if answer.failed]
+    fail_if_searches_failed(len(failures), failures[-1] if failures else None)
+
+
+def _classified(classifier: "Classifier", dataset: Dataset) -> list[Answer]:
+    predictions = classifier.classify_many(dataset.pairs, assume_implicit=True)
+    answers = []
+    with progress("Classifying", len(dataset.items), classifier.progress and sys.stderr.isatty()) as advance:
+        for prediction in predictions:
+            answers.append(answer_of(prediction))
+            advance(1)
+    return answers

@@ -1,0 +1,34 @@
+"""Prints scores in a fixed layout, so that the same run gives the same bytes on any terminal."""
+
+import json
+from collections.abc import Iterable
+
+import click
+
+from implicata.cli.terminal import printable
+from implicata.evaluation.tables import Figures, Table, facts
+from implicata.formats.writing import text_output
+
+
+def print_json(figures: Figures) -> None:
+    click.echo(json.dumps(figures, indent=2))
+
+
+def print_summary(tables: Iterable[Table], figures: Figures) -> None:
+    blocks = [_laid_out(table) for table in tables if table.rows]
+    blocks.append(
+        "\n".join(click.style(f"{name:<12}", bold=True) + printable(text) for name, text in facts(figures))
+    )
+    with text_output(None) as stream:
+        click.echo("\n\n".join(blocks), stream)
+
+
+def _laid_out(table: Table) -> str:
+    grid = [[printable(cell) for cell in row] for row in (table.header, *table.rows)]
+    widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
+    gap = "  " if len(widths) > 8 else "   "
+    lines = [
+        gap.join([row[0].ljust(max(widths[0], 26)), *map(str.rjust, row[1:], widths[1:])]).rstrip()
+        for row in grid
+    ]
+    return "\n".join([click.style(lines[0], bold=True), *lines[1:]])

@@ -1,0 +1,117 @@
+"""What a system answered for each scored pair, from a live run or from saved output."""
+
+import hashlib
+import json
+from collections import defaultdict, deque
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from implicata.errors import InputError
+from implicata.evaluation.dataset import Dataset
+from implicata.evaluation.labels import at_level, parse_senses
+from implicata.files import StrPath
+from implicata.formats.columns import Columns, cell_named
+from implicata.formats.reading import read
+from implicata.formats.relation import Relation
+from implicata.senses import cut
+from implicata.types import Prediction
+
+
+class Answer(NamedTuple):
+    sense: str | None
+    probability: float | None = None
+    note: str | None = None
+    failed: bool = False
+
+
+def answer_of(prediction: Prediction) -> Answer:
+    return Answer(prediction.label, prediction.probability, prediction.note, prediction.failed)
+
+
+def saved_answers(path: StrPath, dataset: Dataset) -> list[Answer]:
+    saved = list(read(path, Columns(needed=("sense",))))
+    by_id = all(_id(row) for row in (*saved, *(item.relation for item in dataset.items)))
+    matched = _by_id(saved, dataset, path) if by_id else _by_order(saved, dataset, path)
+    answers = [_answer(row, dataset) for row in matched]
+    if dataset.level == 2 and {answer.sense.count(".") for answer in answers if answer.sense} == {0}:
+        raise InputError("has no second-level senses. Put them in its column sense or sense2.", path)
+    return answers
+
+
+def digest(answers: Sequence[Answer]) -> str:
+    return hashlib.sha256(json.dumps([answer.sense for answer in answers]).encode()).hexdigest()[:8]
+
+
+def _id(row: Relation) -> str:
+    return "" if row.id is None else str(row.id).strip()
+
+
+def _by_id(saved: list[Relation], dataset: Dataset, path: StrPath) -> list[Relation]:
+    """Rows that share an id match in their order."""
+    waiting: defaultdict[str, deque[Relation]] = defaultdict(deque)
+    for row in saved:
+        waiting[_id(row)].append(row)
+    found = [waiting[_id(row)].popleft() if waiting[_id(row)] else None for row in dataset.rows]
+    if missing := [item.relation for item in dataset.items if not found[item.position]]:
+        raise InputError(
+            f"has no prediction for {len(missing):,} of the pairs. The first has the id {_id(missing[0])!r} "
+            f"({missing[0].place}). Classify the same file that you evaluate.",
+            path,
+        )
+    if repeated := next((rows[0] for item in dataset.items if (rows := waiting[_id(item.relation)])), None):
+        raise InputError(
+            f"repeats the id {_id(repeated)!r}. Keep one prediction a pair.", path, repeated.line
+        )
+    return [row for item in dataset.items if (row := found[item.position])]
+
+
+def _by_order(saved: list[Relation], dataset: Dataset, path: StrPath) -> list[Relation]:
+    if len(saved) == len(dataset.rows):
+        saved = [saved[item.position] for item in dataset.items]
+    if len(saved) != len(dataset.items):
+        raise InputError(
+            f"has {len(saved):,} predictions, but the data has {len(dataset.rows):,} rows, of which "
+            f"{len(dataset.items):,} are scored. Without ids, give one for each row or for each scored row.",
+            path,
+        )
+    for row, item in zip(saved, dataset.items, strict=True):
+        if _letters(row) not in ([], _letters(item.relation)):
+            problem = (
+                f"is for other texts than {item.relation.place}. Keep the order, or give both files ids."
+            )
+            raise InputError(problem, path, row.line)
+    return saved
+
+
+def _letters(row: Relation) -> list[str]:
+    return sorted(filter(str.isalnum, (row.arg1 + row.arg2).lower()))
+
+
+def _answer(row: Relation, dataset: Dataset) -> Answer:
+    def cell(name: str) -> Any:
+        return cell_named(row.extra, name)
+
+    try:
+        senses = parse_senses((dataset.level == 2 and cell("sense2")) or row.label or "")
+    except InputError as error:
+        raise InputError(str(error), row.path, row.line) from error
+    if len({cut(sense, dataset.level) for sense in senses}) > 1:
+        raise InputError("predicts several senses. Keep one.", row.path, row.line)
+    if not senses:
+        return Answer(None, None, str(cell("note") or "") or None, str(cell("failed")).lower() == "true")
+    sense = (*at_level(senses, dataset.level, dataset.inventory), cut(senses[0], dataset.level))[0]
+    # `probability` is for the level that was asked for then, so it comes last.
+    table = cell("probabilities" if dataset.level == 1 else "probabilities2")
+    stated = table.get(cut(senses[0], dataset.level)) if isinstance(table, dict) else None
+    given = (stated, cell(f"p_{sense}" if dataset.level == 1 else "p_sense2"), cell("probability"))
+    chance = next((each for each in given if each not in (None, "")), None)
+    return Answer(sense, None if chance is None else _probability(chance, row))
+
+
+def _probability(written: object, row: Relation) -> float:
+    try:
+        if 0 <= (chance := float(str(written).replace(",", "."))) <= 1:
+            return chance
+    except ValueError:
+        pass
+    raise InputError(f"has the probability {written!r:.40}. Give a number from 0 to 1.", row.path, row.line)

@@ -1,0 +1,134 @@
+"""Which rows of labelled data are scored, and why the others are not."""
+
+import hashlib
+import json
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple, Self
+
+from implicata.errors import InputError
+from implicata.evaluation.labels import NON_SENSES, at_level, classes_of, inventory_of, parse_senses
+from implicata.formats.columns import cell_named
+from implicata.formats.relation import TYPES, Relation, counted
+from implicata.senses import Inventory, Level
+from implicata.types import Pair
+
+Rule = Literal["any", "first"]
+RULES = {
+    "any": "a prediction is right if it is any gold sense; a miss counts against the first",
+    "first": "a prediction is right only if it is the first gold sense",
+}
+
+
+class Item(NamedTuple):
+    position: int
+    """Among all the rows."""
+    relation: Relation
+    senses: tuple[str, ...]
+    """Whole senses."""
+    classes: tuple[str, ...]
+    """Those of the scored classes that they fall in."""
+
+    @property
+    def genre(self) -> str | None:
+        gum = re.match(r"GUM_([a-z]+)_", self.relation.document or "")
+        return str(cell_named(self.relation.extra, "genre") or "").strip() or (gum[1] if gum else None)
+
+
+@dataclass(frozen=True)
+class Dataset:
+    rows: list[Relation]
+    items: list[Item]
+    left_out: Counter[str]
+    notes: list[str]
+    level: Level
+    inventory: Inventory
+    rule: Rule = "any"
+
+    @classmethod
+    def of(
+        cls,
+        relations: Iterable[Relation],
+        name: str,
+        level: Level = 1,
+        inventory: Inventory | None = None,
+        rule: Rule = "any",
+    ) -> Self:
+        """The implicit relations that have a gold sense at this level. Refuses data that has none."""
+        rows = list(relations)
+        if rows and all(row.label is None for row in rows):
+            problem = (
+                "has no sense column. Add one with the gold senses, or name it with --sense-column NAME."
+            )
+            raise InputError(problem, name)
+        left_out: Counter[str] = Counter()
+        labelled, notes = {}, {}
+        for position, row in enumerate(rows):
+            if row.unusable or row.type not in (None, "implicit"):
+                left_out[row.unusable or TYPES[row.type or ""]] += 1
+                continue
+            try:
+                senses = parse_senses(row.label or "")
+            except InputError as error:
+                if not row.from_corpus:
+                    raise InputError(str(error), row.path, row.line) from error
+                left_out["unknown sense"] += 1
+                notes.setdefault("unknown", f"The first unknown sense is {row.label!r:.80} ({row.place}).")
+                continue
+            if senses:
+                labelled[position] = senses
+            else:
+                left_out[NON_SENSES.get((row.label or "").strip().lower(), "no gold sense")] += 1
+            if row.from_corpus and not row.type:
+                notes["type"] = "The file does not say which relations are implicit, so all are taken to be."
+            if {"sense2", "input_sense"} <= row.extra.keys():
+                notes["own"] = (
+                    "This is `classify` output. Its own gold senses need --sense-column input_sense."
+                )
+
+        inventory = inventory or inventory_of(sense for senses in labelled.values() for sense in senses)
+        items = []
+        for position, senses in labelled.items():
+            if classes := at_level(senses, level, inventory):
+                items.append(Item(position, rows[position], senses, classes))
+            elif any("." in sense for sense in senses):
+                left_out[f"not one of the {len(classes_of(level, inventory))} senses"] += 1
+            else:
+                left_out["no second-level sense"] += 1
+        if not items:
+            reasons = (
+                [f"Left out: {counted(left_out)}.", *notes.values()] if rows else ["It has no rows of data."]
+            )
+            raise InputError(
+                " ".join(["has no implicit relation with a gold sense to score.", *reasons]), name
+            )
+        return cls(rows, items, left_out, list(notes.values()), level, inventory, rule)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return classes_of(self.level, self.inventory)
+
+    @property
+    def pairs(self) -> list[Pair]:
+        return [item.relation.pair for item in self.items]
+
+    def signature(self, system: dict[str, str]) -> str:
+        """Everything that decides a score: the system's own signature, then the data and how it is scored."""
+        digest = hashlib.sha256()
+        for item in self.items:
+            digest.update(json.dumps([*item.relation.pair, item.senses]).encode())
+        scoring = {"data": digest.hexdigest()[:8], "level": self.level, "inventory": self.inventory}
+        return "|".join(f"{name}:{value}" for name, value in (system | scoring | {"gold": self.rule}).items())
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "rows": len(self.rows),
+            "left_out": dict(self.left_out.most_common()),
+            "level": self.level,
+            "inventory": self.inventory,
+            "multi_sense_rule": self.rule,
+            "multi_sense_pairs": sum(len(item.classes) > 1 for item in self.items),
+            "notes": self.notes,
+        }
