@@ -1,0 +1,68 @@
+"""The HTML reports of `evaluate` and `tune`. The templates in pages/ draw the charts."""
+
+import heapq
+import math
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from implicata.evaluation import tables
+from implicata.evaluation.answers import Answer
+from implicata.evaluation.dataset import Dataset
+from implicata.evaluation.tables import Figures
+from implicata.formats.writing import text_output
+from implicata.pages import render
+
+if TYPE_CHECKING:
+    from implicata.ranking.tuning import GridPoint
+
+LISTED_ERRORS = 25
+
+
+def write_evaluation(
+    path: Path,
+    name: str,
+    figures: Figures,
+    dataset: Dataset,
+    answers: Sequence[Answer],
+    right: Sequence[bool],
+) -> None:
+    wrong = [
+        (item, answer)
+        for item, answer, good in zip(dataset.items, answers, right, strict=True)
+        if answer.sense and not good
+    ]
+    errors = heapq.nlargest(LISTED_ERRORS, wrong, key=lambda error: error[1].probability or 0)
+    _write(path, "evaluation.html", name=name, figures=figures, errors=errors, error_count=len(wrong))
+
+
+def write_tuning(path: Path, name: str, figures: Figures, grid: Sequence["GridPoint"]) -> None:
+    def aim(point: "GridPoint") -> float:
+        both = {"accuracy": point.accuracy, "macro-f1": point.macro_f1}
+        return both.get(figures["metric"], sum(both.values()) / 2)
+
+    best = {(point.alpha, point.beta, point.gamma): point for point in sorted(grid, key=aim)}
+    settings = figures["settings"]
+    chosen = min(
+        best, key=lambda mix: math.dist(mix, [settings[name] for name in ("alpha", "beta", "gamma")])
+    )
+    curve = sorted(
+        (point for point in grid if (point.alpha, point.beta, point.gamma) == chosen),
+        key=lambda point: point.top_n,
+    )
+    shown = [score for point in curve for score in (point.accuracy, point.macro_f1)]
+    _write(
+        path,
+        "tuning.html",
+        name=name,
+        figures=figures,
+        mixes=[(point, aim(point), mix == chosen) for mix, point in sorted(best.items())],
+        steps=max(1, len({round(alpha, 3) for alpha, _, _ in best}) - 1),
+        curve=curve,
+        tenths=range(min(9, math.floor(10 * min(shown))), min(10, math.floor(10 * max(shown)) + 1) + 1),
+    )
+
+
+def _write(path: Path, template: str, **values: Any) -> None:
+    with text_output(path) as stream:
+        stream.write(render(template, tables=tables, percent=tables.percent, **values))
