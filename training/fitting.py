@@ -9,15 +9,15 @@ import torch
 from torch import Tensor
 
 from implicata.files import whole
-from implicata.inference.neural import CUE_SENSE
+from implicata.inference.ballots import TOP_LEVEL
 from implicata.inference.prompts import Prompt, batches
-from implicata.inference.scores import TOP_LEVEL
+from implicata.retrieval.connectives import CUES
 from implicata.senses import LEVEL1
 from training.network import BATCH_TOKENS, Network
 
 WARM_UP_STEPS = 50
-STEPS_BETWEEN_CHECKPOINTS = 400
-_CUE_TO_TOP = torch.eye(len(LEVEL1))[TOP_LEVEL[CUE_SENSE]]
+STEPS_BETWEEN_CHECKPOINTS = 200
+_CUE_TO_TOP = torch.eye(len(LEVEL1))[TOP_LEVEL[: len(CUES)]]
 
 
 def fit(network: Network, prompts: Sequence[Prompt], targets: Tensor, rate: float, checkpoint: Path) -> None:

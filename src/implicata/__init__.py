@@ -8,13 +8,27 @@ from implicata.types import Evidence, Pair, Prediction
 
 if TYPE_CHECKING:
     from implicata.classifier import Classifier
+    from implicata.retrieval.index.build import build_index
     from implicata.settings import Settings
 
 __version__ = "0.1.0"
-__all__ = ["Classifier", "Evidence", "ImplicataError", "InputError", "Pair", "Prediction", "Settings"]
+__all__ = [
+    "Classifier",
+    "Evidence",
+    "ImplicataError",
+    "InputError",
+    "Pair",
+    "Prediction",
+    "Settings",
+    "build_index",
+]
 
 # Imported on first use, so that `implicata --help` loads no numeric library.
-_LAZY = {"Classifier": "implicata.classifier", "Settings": "implicata.settings"}
+_LAZY = {
+    "Classifier": "implicata.classifier",
+    "Settings": "implicata.settings",
+    "build_index": "implicata.retrieval.index.build",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -14,6 +14,7 @@ from implicata import __version__
 from implicata.errors import ImplicataError, InputError
 from implicata.files import StrPath
 from implicata.inference.encoder import Encoder
+from implicata.inference.learned import Learned
 from implicata.methods import Lexical, Neural
 from implicata.parallel import usable_cores
 from implicata.pipeline import Pipeline, opened
@@ -27,8 +28,8 @@ from implicata.types import Pair, Prediction
 
 if TYPE_CHECKING:
     from implicata.annotation import Annotation
-    from implicata.ranking.tuning import Metric, Tuning
     from implicata.retrieval.backends import Backend, Plan, RemoteSources
+    from implicata.tuning import Metric, Tuning
 
 LOCAL = "local"
 """The backend name that keeps the built-in index in play beside remote ones."""
@@ -83,8 +84,12 @@ class Classifier:
 
     def tune(self, pairs: Iterable[Any], senses: Iterable[str | Sequence[str]]) -> Tuning:
         """Finds the settings that suit these labelled pairs. It does not apply them; `fit` does."""
-        from implicata.ranking.tuning import tune
+        from implicata.tuning import tune
 
+        if self.active_settings.learned:
+            raise InputError(
+                "These settings came from --learn. Tune again from the defaults, on all your labels."
+            )
         return tune(self, list(self._replayable(as_pairs(pairs), True)), list(senses))
 
     def plan(self, pairs: Iterable[Any], *, assume_implicit: bool = False) -> Plan:
@@ -191,7 +196,10 @@ class Classifier:
         settings, judge, index = self.active_settings, self._judge, self._index
         method: Lexical | Neural
         if self.encoder:
-            method = Neural(index.encoded(self.encoder) if index else None, self.encoder)
+            learned = (
+                Learned.unpacked(settings.learned, self.encoder.fingerprint) if settings.learned else None
+            )
+            method = Neural(index.encoded(self.encoder) if index else None, self.encoder, learned)
         else:
             method = Lexical(index, settings.similarity)
         remote = self._remote.sources if self._remote else ()

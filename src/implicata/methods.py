@@ -8,20 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from implicata.inference import lexical, neural
+from implicata.inference.ballots import BALLOT_SENSES, USUAL_BALLOT
 from implicata.inference.encoder import Encoder
+from implicata.inference.learned import Learned
 from implicata.inference.overlap import as_examples, repeats
-from implicata.inference.scores import COMMONEST, Scored, Similarity, without
-from implicata.retrieval.connectives import CONNECTIVES, CUES, STATED
+from implicata.inference.scores import Scored, Similarity, without
+from implicata.retrieval.connectives import CONNECTIVES, CUES
 from implicata.retrieval.examples import CONNECTIVE_NUMBERS, Examples, Floats
 from implicata.retrieval.index import LocalIndex
-from implicata.retrieval.neighbours import Neighbours
 from implicata.retrieval.queries import Queries
 from implicata.retrieval.source import Hits, merged
 from implicata.retrieval.table import Table
 from implicata.types import Example
 
-NEIGHBOURS = 200
-"""Nearest examples that join what the queries find."""
 MOST_ENCODED = 64
 """Candidates of a remote source that the neural method encodes for one pair: its first ones."""
 
@@ -59,46 +58,38 @@ class Lexical:
             found.append(Findings(scored, queries.shortened))
         return found
 
-    def sense_odds(self, examples: Sequence[Example]) -> Floats:
+    def ballot_odds(self, examples: Sequence[Example]) -> Floats:
         """An explicit relation has its connective's commonest sense."""
-        return np.eye(len(STATED))[COMMONEST[_numbers(examples)]]
+        return np.eye(len(BALLOT_SENSES))[USUAL_BALLOT[_numbers(examples)]]
 
 
 class Neural:
-    def __init__(self, table: Table | None, encoder: Encoder) -> None:
-        self._table, self._encoder = table, encoder
-        self._voices = np.ones(len(STATED))
-        if table:
-            assert table.examples.vectors is not None
-            self._neighbours = Neighbours(table.examples.vectors)
-            counts = np.bincount(
-                neural.stated_senses(table.examples.connectives, table.examples.vectors),
-                minlength=len(STATED),
-            )
-            self._voices = 1 / (counts + 10)
+    def __init__(self, table: Table | None, encoder: Encoder, learned: Learned | None) -> None:
+        self._encoder, self._learned = encoder, learned
+        tables = [each for each in (table, learned and learned.table()) if each]
+        self._tables = [(each, neural.neighbours(each.examples)) for each in tables]
 
     def find(self, batch: Sequence[Queries], remote: Sequence[Sequence[Hits]]) -> list[Findings]:
         reading = self._encoder.read([queries.pair for queries in batch])
-        nearest = self._neighbours.nearest(reading.vectors, NEIGHBOURS) if self._table else []
+        fits = neural.fits(reading.vectors, self._learned.shifts(reading.states) if self._learned else None)
+        nearest = [(table, near.nearest(reading.vectors, neural.NEIGHBOURS)) for table, near in self._tables]
         found = []
         for at, (queries, far) in enumerate(zip(batch, remote, strict=True)):
             pair = as_examples(queries.pair)
-            near = [self._table.hits(queries, also=nearest[at])] if self._table else []
-            hits = _others(pair, [*near, *map(self._encoded, far)])
-            scored = (
-                neural.score(pair, reading.vectors[at], hits, self._voices) if len(hits.examples) else None
-            )
+            local = [table.hits(queries, also=rows[at]) for table, rows in nearest]
+            hits = _others(pair, [*local, *map(self._encoded, far)])
+            scored = neural.score(pair, reading.vectors[at], fits[at], hits) if len(hits.examples) else None
             found.append(Findings(scored, reading.shortened[at], reading.states[at]))
         return found
 
-    def sense_odds(self, examples: Sequence[Example]) -> Floats:
+    def ballot_odds(self, examples: Sequence[Example]) -> Floats:
         """The encoder weighs the senses of connectives that have several."""
         unsure = [at for at, each in enumerate(examples) if len(CONNECTIVES[each.connective].senses) > 1]
         vectors = np.zeros((len(examples), len(CUES)), np.uint8)
         vectors[unsure] = self._encoder.read(
             [(examples[at].arg1, examples[at].arg2) for at in unsure]
         ).vectors
-        return neural.sense_odds(_numbers(examples), vectors)
+        return neural.ballot_odds(_numbers(examples), vectors)
 
     def _encoded(self, hits: Hits) -> Hits:
         hits = without(hits, np.arange(len(hits.examples)) >= MOST_ENCODED)

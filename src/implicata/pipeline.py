@@ -116,7 +116,7 @@ class Pipeline:
         for (case, _), findings in zip(asking, found, strict=True):
             case.findings = findings
         explicit = [(case, case.stated) for case in batch if case.stated]
-        all_odds = self.method.sense_odds([example for _, example in explicit])
+        all_odds = self.method.ballot_odds([example for _, example in explicit])
         for (case, example), odds in zip(explicit, all_odds, strict=True):
             case.prediction = self.judge.stated(example.connective, odds)
         return batch

@@ -3,18 +3,21 @@
 import hashlib
 import json
 import math
+from collections.abc import ItemsView
 from dataclasses import asdict, dataclass, field, fields
 from pathlib import Path
 from typing import Any, Literal, Self, get_args
 
 from implicata.errors import InputError
 from implicata.files import StrPath, whole
+from implicata.retrieval.connectives import CUES
 from implicata.senses import WHOLE_SENSES
 from implicata.text.form import ANY_FORM, FORMS
 
 Method = Literal["neural", "lexical"]
 FORMAT = 1
 LARGEST_TOP_N = 500
+_LARGEST_NUMBER = 1e6
 _CHOICES = {
     "method": get_args(Method),
     "queries": ("bigram", "trigram", "unigram", "content", "tfidf"),
@@ -33,11 +36,13 @@ class Settings:
     alpha: float = 1 / 3
     beta: float = 1 / 3
     gamma: float = 1 / 3
-    top_n: int = 30
+    top_n: int = 120
     priors: dict[str, dict[str, float]] = field(default_factory=dict)
     """By form, each sense's share among the senses with the same parent. Equal shares where none is given."""
     exponents: dict[str, dict[str, float]] = field(default_factory=dict)
-    """By sense, the power of each vote in its score. Where none is given, its own vote to the power 1."""
+    """By sense, the power of its own vote (1 if not given) and of each cue's lead (0 if not given)."""
+    usual_votes: dict[str, float] = field(default_factory=dict)
+    """Each cue's typical vote on unlabelled text, from which its lead is measured."""
     learned: dict[str, Any] | None = None
     """What `tune --learn` took from labelled pairs."""
 
@@ -52,8 +57,11 @@ class Settings:
             )
         if type(self.top_n) is not int or not 1 <= self.top_n <= LARGEST_TOP_N:
             raise InputError(f"top_n is {self.top_n!r}. Give a whole number from 1 to {LARGEST_TOP_N}.")
-        _check_table("priors", self.priors, (ANY_FORM, *FORMS), least=0)
-        _check_table("exponents", self.exponents, WHOLE_SENSES, least=-math.inf)
+        for form, row in _entries("priors", self.priors, (ANY_FORM, *FORMS)):
+            _check_numbers(f"priors of {form}", row, WHOLE_SENSES, least=0)
+        for sense, row in _entries("exponents", self.exponents, WHOLE_SENSES):
+            _check_numbers(f"exponents of {sense}", row, (sense, *CUES), least=-_LARGEST_NUMBER)
+        _check_numbers("usual_votes", self.usual_votes, CUES, least=1e-9)
 
     @classmethod
     def shipped(cls, method: Method = "neural") -> Self:
@@ -103,16 +111,17 @@ def _is_number(value: object) -> bool:
     return isinstance(value, int | float) and math.isfinite(value)
 
 
-def _check_table(name: str, table: object, rows: tuple[str, ...], least: float) -> None:
-    if not isinstance(table, dict) or not all(isinstance(row, dict) for row in table.values()):
-        raise InputError(f"{name} must hold a table of senses and numbers under each name.")
-    for heading, row in table.items():
-        if heading not in rows:
-            raise InputError(f"{name} has the unknown entry {heading!r}. Choose from {', '.join(rows)}.")
-        for sense, value in row.items():
-            if sense not in WHOLE_SENSES:
-                raise InputError(
-                    f"{name} has the unknown sense {sense!r}. Choose from {', '.join(WHOLE_SENSES)}."
-                )
-            if not _is_number(value) or value < least:
-                raise InputError(f"{name} gives {sense} the value {value!r}, which is not a usable number.")
+def _entries(name: str, table: object, allowed: tuple[str, ...]) -> ItemsView[str, Any]:
+    if not isinstance(table, dict):
+        raise InputError(f"{name} must be a table in braces, such as the ones `implicata tune` writes.")
+    if unknown := [key for key in table if key not in allowed]:
+        raise InputError(f"{name} has the unknown entry {unknown[0]!r}. Choose from {', '.join(allowed)}.")
+    return table.items()
+
+
+def _check_numbers(name: str, table: object, allowed: tuple[str, ...], least: float) -> None:
+    for key, value in _entries(name, table, allowed):
+        if not (_is_number(value) and least <= value <= _LARGEST_NUMBER):
+            raise InputError(
+                f"{name} gives {key} {value!r}. Give a number from {least:g} to {_LARGEST_NUMBER:g}."
+            )

@@ -35,6 +35,8 @@ class Evidence:
     """The first level of `stated`."""
     stated: str
     """The whole sense that its connective states, such as Contingency.Cause.Result."""
+    cue: str | None
+    """The class of near-synonyms that its connective counts for."""
     source: str
     rank: int
     weight: float

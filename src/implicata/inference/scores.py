@@ -6,16 +6,10 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from implicata.retrieval.connectives import CONNECTIVES, STATED
 from implicata.retrieval.examples import Examples, Floats, Ints
 from implicata.retrieval.source import Hits
-from implicata.senses import LEVEL1, cut
 
 Similarity = Literal["jaccard", "boolean", "tfidf"]
-
-COMMONEST = np.array([STATED.index(connective.senses[0]) for connective in CONNECTIVES.values()])
-"""Each connective's commonest sense, as a position in `STATED`."""
-TOP_LEVEL = np.array([LEVEL1.index(cut(sense, 1)) for sense in STATED])
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,14 +20,15 @@ class Scored:
     """
 
     examples: Examples
-    stated: Ints
-    """Each candidate's sense, as a position in `STATED`."""
-    voice: Floats
-    """What each candidate's vote is multiplied by, to undo the mix of senses in its source."""
+    ballots: Ints
+    """What each candidate votes for, as a position in `BALLOT_SENSES`."""
     scores: Floats
     """Similarity, relevance and confidence, scaled within the pair: 3 × rows."""
     first_rows: Ints
     """Where each candidate's rows start."""
+    fit: Floats | None = None
+    """For each ballot, how well its cue fits between the pair's arguments. It multiplies a voter's weight."""
+    most_per_ballot: int | None = None
 
 
 def relevance(hits: Hits) -> Floats:

@@ -1,10 +1,8 @@
 """Chooses a connective that states the predicted sense and fits the grammar of the pair."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-
 from implicata.retrieval import connectives as senses
-from implicata.retrieval.connectives import CONNECTIVES
+from implicata.retrieval.connectives import CUES
+from implicata.retrieval.examples import Floats
 
 # For each sense, what can stand before a whole clause; after "and" or before a bare verb; before an -ing form.
 _FITTING: dict[str, tuple[str, str, str]] = {
@@ -31,14 +29,9 @@ _FITTING: dict[str, tuple[str, str, str]] = {
 _COLUMN = {"and-sentence": 1, "coordinated": 1, "fragment": 1, "gerund": 2}
 
 
-def suggest(sense: str, form: str, voted: Iterable[tuple[str, float]]) -> str:
+def suggest(sense: str, form: str, votes: Floats) -> str:
     """`sense` has all its levels. Among those that fit, the connective whose cue has most votes wins."""
     if form == "infinitive" and sense == senses.PURPOSE:
         return "in order"
     fitting = _FITTING[sense][_COLUMN.get(form, 0)].split(", ")
-    if len(fitting) == 1:
-        return fitting[0]
-    by_cue: dict[str | None, float] = defaultdict(float)
-    for connective, weight in voted:
-        by_cue[CONNECTIVES[connective].cue] += weight
-    return max(fitting, key=lambda connective: by_cue[CONNECTIVES[connective].cue])
+    return max(fitting, key=lambda cue: votes[CUES.index(cue)]) if len(fitting) > 1 else fitting[0]

@@ -1,55 +1,108 @@
 """Turns votes into the probability of each sense, level by level."""
 
+from dataclasses import dataclass, replace
+from typing import Self
+
 import numpy as np
 
-from implicata.retrieval.connectives import STATED
+from implicata.inference.ballots import BALLOT_SENSES
+from implicata.retrieval.connectives import CUES
 from implicata.retrieval.examples import Floats, Ints
-from implicata.senses import LEVEL1, WHOLE_SENSES
+from implicata.senses import WHOLE_SENSES
 from implicata.settings import Settings
 from implicata.text.form import ANY_FORM, FORMS
 
-SMOOTHING = {"neural": 0.02, "lexical": 1e-12}
-"""ε, added to each vote. The published vote has none; a trace keeps its logarithm finite."""
+SMOOTHING = {"neural": 1e-4, "lexical": 1e-12}
+"""ε, added to each sense's vote. The published vote has none; a trace keeps its logarithm finite."""
 
 UNDER = np.array(
-    [[f"{stated}.".startswith(f"{sense}.") for sense in WHOLE_SENSES] for stated in STATED], float
+    [[f"{own}.".startswith(f"{sense}.") for sense in WHOLE_SENSES] for own in BALLOT_SENSES], float
 )
-"""Which whole senses each stated sense is a vote for."""
+"""Which whole senses each ballot is a vote for."""
 PARENTS = [sense.rpartition(".")[0] for sense in WHOLE_SENSES]
-FIRST_CHILD = np.array([at for at, parent in enumerate(PARENTS) if PARENTS.index(parent) == at])
-FAMILY = FIRST_CHILD.searchsorted(np.arange(len(PARENTS)), side="right") - 1
-TOP = slice(len(LEVEL1))
-_LEAST_PRIOR = 1e-6
+_FIRST_CHILD = np.array([at for at, parent in enumerate(PARENTS) if PARENTS.index(parent) == at])
+_FAMILY = _FIRST_CHILD.searchsorted(np.arange(len(PARENTS)), side="right") - 1
+_LEAST_PRIOR = 1e-4
 
 
-def log_votes(votes: Floats, method: str) -> Floats:
-    """log(vote + ε) for every whole sense."""
-    return np.log(np.einsum("...i,ij->...j", votes, UNDER) + SMOOTHING[method])
+def family_sum(values: Floats) -> Floats:
+    """For each whole sense, the sum over the senses with the same parent."""
+    return np.asarray(np.add.reduceat(values, _FIRST_CHILD, axis=-1)[..., _FAMILY])
 
 
 def given_parent(logits: Floats) -> Floats:
     """A softmax within each family of senses."""
-    raised = np.exp(logits - np.maximum.reduceat(logits, FIRST_CHILD, axis=-1)[..., FAMILY])
-    return np.asarray(raised / np.add.reduceat(raised, FIRST_CHILD, axis=-1)[..., FAMILY])
+    raised = np.exp(logits - np.maximum.reduceat(logits, _FIRST_CHILD, axis=-1)[..., _FAMILY])
+    return raised / family_sum(raised)
 
 
+def centred(values: Floats, counted: Floats) -> Floats:
+    """Less their mean over the counted places, and 0 elsewhere."""
+    mean = (values * counted).sum(-1, keepdims=True) / np.maximum(1, counted.sum(-1, keepdims=True))
+    return np.asarray((values - mean) * counted)
+
+
+@dataclass(frozen=True)
 class Tally:
-    """p(sense | its parent) ∝ prior(sense | form) × Π (vote(other) + ε) ^ exponent(sense, other)."""
+    """log p(sense | its parent) = log prior(sense | form) + own × log(vote + ε) + Σ power × lead(cue) + const."""
 
-    def __init__(self, settings: Settings) -> None:
-        self.method = settings.method
-        self.exponents = np.array(
-            [
-                [settings.exponents.get(sense, {sense: 1}).get(other, 0) for sense in WHOLE_SENSES]
-                for other in WHOLE_SENSES
-            ],
-            float,
+    log_priors: Floats
+    """Forms × whole senses."""
+    own: Floats
+    powers: Floats
+    """Cues × whole senses."""
+    log_usual: Floats
+    smoothing: float
+
+    @classmethod
+    def of(cls, settings: Settings) -> Self:
+        rows = [settings.exponents.get(sense, {}) for sense in WHOLE_SENSES]
+        return cls(
+            np.log([_priors(settings.priors, form) for form in FORMS]),
+            np.array([row.get(sense, 1) for sense, row in zip(WHOLE_SENSES, rows, strict=True)], float),
+            np.array([[row.get(cue, 0) for row in rows] for cue in CUES], float),
+            np.log([settings.usual_votes.get(cue, 1) for cue in CUES]),
+            SMOOTHING[settings.method],
         )
-        self.log_priors = np.log([_priors(settings.priors, form) for form in FORMS])
 
-    def logits(self, votes: Floats, forms: Ints | int) -> Floats:
-        powers = np.einsum("...i,ij->...j", log_votes(votes, self.method), self.exponents)
-        return np.asarray(self.log_priors[forms] + powers)
+    def stored_in(self, settings: Settings) -> Settings:
+        """The settings with this tally's priors and exponents, rounded to be read."""
+        priors = {
+            form: {
+                sense: float(f"{share:.3g}")
+                for sense, share in zip(WHOLE_SENSES, row, strict=True)
+                if share < 1
+            }
+            for form, row in zip(FORMS, given_parent(self.log_priors).tolist(), strict=True)
+        }
+        if all(row == priors[FORMS[0]] for row in priors.values()):
+            priors = {ANY_FORM: priors[FORMS[0]]}
+        exponents = {
+            sense: ({sense: own} if own != 1 else {})
+            | {cue: at for cue, at in zip(CUES, row, strict=True) if at}
+            for sense, own, row in zip(
+                WHOLE_SENSES, self.own.round(2).tolist(), self.powers.T.round(2).tolist(), strict=True
+            )
+        }
+        return replace(
+            settings, priors=priors, exponents={sense: row for sense, row in exponents.items() if row}
+        )
+
+    def sense_votes(self, votes: Floats, senses: slice = slice(None)) -> Floats:
+        return np.asarray(votes @ UNDER[:, senses] + self.smoothing)
+
+    def leads(self, votes: Floats) -> Floats:
+        """How far each cue's vote is above its usual one, against the other cues. 0 for a cue without voters."""
+        voted = votes[..., : len(CUES)] > 0
+        return centred(np.log(np.where(voted, votes[..., : len(CUES)], 1)) - self.log_usual, voted * 1.0)
+
+    def logits(self, votes: Floats, forms: Ints | int, senses: slice = slice(None)) -> Floats:
+        logits = self.log_priors[forms][..., senses] + self.own[senses] * np.log(
+            self.sense_votes(votes, senses)
+        )
+        return np.asarray(
+            logits + self.leads(votes) @ self.powers[:, senses] if self.powers.any() else logits
+        )
 
     def probabilities(self, votes: Floats, forms: Ints | int) -> Floats:
         """For each of `WHOLE_SENSES`, given its parent."""
@@ -58,16 +111,12 @@ class Tally:
 
 def _priors(table: dict[str, dict[str, float]], form: str) -> list[float]:
     """A family takes its priors from the form's own row if that names any of it, else from the shared row."""
-    rows = [table.get(form, {}), table.get(ANY_FORM, {})]
-    named = [{sense.rpartition(".")[0] for sense in row} for row in rows]
+    row_of = {
+        sense.rpartition(".")[0]: row
+        for row in (table.get(ANY_FORM, {}), table.get(form, {}))
+        for sense in row
+    }
     return [
-        next(
-            (
-                max(row.get(sense, 0), _LEAST_PRIOR)
-                for row, has in zip(rows, named, strict=True)
-                if parent in has
-            ),
-            1,
-        )
+        max(row_of[parent].get(sense, 0), _LEAST_PRIOR) if parent in row_of else 1
         for sense, parent in zip(WHOLE_SENSES, PARENTS, strict=True)
     ]

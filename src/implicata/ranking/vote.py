@@ -4,9 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from implicata.inference.ballots import BALLOT_SENSES
 from implicata.inference.scores import Scored
-from implicata.retrieval.connectives import STATED
 from implicata.retrieval.examples import Floats, Ints
+
+_POSITION_BITS, _QUALITY_BITS = 22, 34
 
 
 class Voters(NamedTuple):
@@ -16,12 +18,12 @@ class Voters(NamedTuple):
     weights: Floats
     """They add up to 1."""
     votes: Floats
-    """The weight behind each sense of `STATED`."""
+    """The weight behind each ballot."""
 
 
 def row_quality(scored: Scored, mixes: Floats) -> Floats:
     """α·similarity + β·relevance + γ·confidence of each row, for one (α, β, γ) or many."""
-    return np.asarray(sum(mixes[..., part, None] * scored.scores[part] for part in range(3)))
+    return np.asarray(np.einsum("...i,ij->...j", mixes, scored.scores))
 
 
 def ranked(scored: Scored, mixes: Floats, top_n: int) -> Ints:
@@ -29,19 +31,24 @@ def ranked(scored: Scored, mixes: Floats, top_n: int) -> Ints:
     quality = row_quality(scored, mixes)
     if quality.shape[-1] > len(scored.first_rows):
         quality = np.maximum.reduceat(quality, scored.first_rows, axis=-1)
-    # One sort of whole numbers that hold the quality above the position is both stable and fast.
-    keys = np.rint(quality * -(2.0**38)).astype(np.int64) << 24 | np.arange(quality.shape[-1])
-    keys.sort(axis=-1)
-    return keys[..., :top_n] & 2**24 - 1
+    # Sorting whole numbers that hold the ballot, the quality and the position is both stable and fast.
+    keys = np.rint((2 - quality) * 2.0 ** (_QUALITY_BITS - 2)).astype(np.int64) << _POSITION_BITS
+    keys |= np.arange(quality.shape[-1])
+    if scored.most_per_ballot:
+        grouped = np.sort(scored.ballots)
+        allowed = np.arange(len(grouped)) - grouped.searchsorted(grouped) < scored.most_per_ballot
+        below_ballot = _POSITION_BITS + _QUALITY_BITS
+        keys = np.sort(keys | scored.ballots << below_ballot)[..., allowed] & 2**below_ballot - 1
+    return np.sort(keys)[..., :top_n] & 2**_POSITION_BITS - 1
 
 
-def raw_weights(scored: Scored, candidates: Ints) -> Floats:
-    """1 / log(rank + 1), times the candidate's voice."""
-    return scored.voice[candidates] / np.log(np.arange(candidates.shape[-1]) + 2)
+def rank_weights(count: int) -> Floats:
+    return 1 / np.log(np.arange(count) + 2)
 
 
 def vote(scored: Scored, mix: Floats, top_n: int) -> Voters:
     candidates = ranked(scored, mix, top_n)
-    weights = raw_weights(scored, candidates)
+    ballots = scored.ballots[candidates]
+    weights = rank_weights(len(candidates)) * (1 if scored.fit is None else scored.fit[ballots])
     weights /= weights.sum()
-    return Voters(candidates, weights, np.bincount(scored.stated[candidates], weights, len(STATED)))
+    return Voters(candidates, weights, np.bincount(ballots, weights, len(BALLOT_SENSES)))

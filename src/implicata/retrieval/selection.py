@@ -36,8 +36,9 @@ def ticket(example: Example, seed: int = 0) -> float:
 def balanced(connectives: Ints, tickets: Floats, most: int) -> Ints:
     """The rows of at most `most` examples, in rising order. A cue's part grows as the square root of its size."""
     cues = CUE_OF[connectives]
-    sizes = np.bincount(cues, weights=np.exp(-tickets))
+    # Low tickets are drawn in proportion to the odds, so this counts a cue's examples by their worth.
+    sizes = np.bincount(cues, weights=np.exp(-10 * tickets))
     order = np.lexsort((tickets, cues))
     place = np.arange(len(order)) - cues[order].searchsorted(cues[order])
-    turn = place / np.sqrt(sizes[cues[order]] + 1)
+    turn = place / np.sqrt(sizes[cues[order]] + 0.1)
     return np.sort(order[turn.argsort(kind="stable")[:most]])
