@@ -45,7 +45,7 @@ class Document(NamedTuple):
         """The paragraphs, without headings, code or markup."""
         if self.kind == "html":
             return _html_paragraphs(self.content)
-        text = self.content.decode()
+        text = self.content.replace(b"\r\n", b"\n").replace(b"\r", b"\n").decode()
         blocks = [text[start:end] for start, end in prose_blocks(text, self.kind == "markdown")]
         if self.kind != "markdown":
             return "\n\n".join(blocks)
@@ -78,28 +78,32 @@ class Corpus:
 
     def documents(self, advance: Callable[[int], None] = lambda done: None) -> Iterator[Document]:
         """Streams every document. `advance` is told of the bytes read."""
-        import lzma
-        import zlib
-
-        from xopen import xopen
-
         for file in self.files:
+            # Each decompressor has an error class of its own, derived from Exception alone.
+            damage = Exception if _is_compressed(file) else OSError
             try:
-                with nullcontext(sys.stdin.buffer) if file == STDIN else file.open("rb") as raw:
-                    packed = file.suffix.lower() in _COMPRESSED
-                    position = 0
-                    with xopen(raw, "rb", threads=0) if packed else nullcontext(raw) as stream:
-                        for document in self._read(stream, file):
-                            yield document
-                            if raw.seekable():
-                                advance(raw.tell() - position)
-                                position = raw.tell()
+                yield from self._opened(file, advance)
             except InputError:
                 self._skip(
                     f"not text, or a line has over {LONGEST_LINE:,} characters; read up to there", file
                 )
-            except (OSError, EOFError, zlib.error, lzma.LZMAError) as error:
+            except damage as error:
                 self._skip(getattr(error, "strerror", None) or "damaged or cut short; read up to there", file)
+
+    def _opened(self, file: Path, advance: Callable[[int], None]) -> Iterator[Document]:
+        from xopen import xopen
+
+        with (
+            nullcontext(sys.stdin.buffer) if file == STDIN else file.open("rb") as raw,
+            xopen(raw, "rb", threads=0) if _is_compressed(file) else nullcontext(raw) as stream,
+        ):
+            position, size = 0, file.stat().st_size if file != STDIN and raw.seekable() else 0
+            for document in self._read(stream, file):
+                yield document
+                if size and not raw.closed:
+                    advance(raw.tell() - position)
+                    position = raw.tell()
+            advance(size - position)
 
     def _listed(self, path: Path) -> Iterator[Path]:
         if path != STDIN and not path.exists():
@@ -172,8 +176,12 @@ class Corpus:
             skipped.first.append(str(place))
 
 
+def _is_compressed(file: Path) -> bool:
+    return file.suffix.lower() in _COMPRESSED
+
+
 def _extension(file: Path) -> str:
-    return (Path(file.stem) if file.suffix.lower() in _COMPRESSED else file).suffix.lower()
+    return (Path(file.stem) if _is_compressed(file) else file).suffix.lower()
 
 
 def _kind(file: Path) -> Kind | None:

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from numpy.typing import NDArray
 
-from implicata.retrieval.examples import Examples, Floats, Ints, phrase_keys, word_hashes
+from implicata.retrieval.examples import Examples, Floats, Ints, phrase_keys, run_starts, word_hashes
 from implicata.retrieval.queries import inverse_frequency
 from implicata.text.lexicon import lexicon
 from implicata.types import Example, Pair
@@ -22,10 +22,15 @@ def as_examples(pair: Pair) -> Examples:
 
 def jaccard(pair: Examples, candidates: Examples) -> Floats:
     """Shared bigrams over all bigrams. None spans the two arguments."""
-    own, _, _ = _terms(pair, 2)
-    keys, rows, _ = _terms(candidates, 2)
-    shared = np.bincount(rows[_positions(own, keys) >= 0], minlength=len(candidates))
-    return shared / np.maximum(1, len(own) + np.bincount(rows, minlength=len(candidates)) - shared)
+    own = _tagged(pair, 2)
+    own = own[run_starts(own)]
+    tagged = _tagged(candidates, 2)
+    tagged = tagged[run_starts(tagged)]
+    likely = tagged[_maybe_among(own, tagged)]
+    shared = likely[_positions(own, likely & _KEY_MASK) >= 0]
+    firsts = np.arange(len(candidates) + 1, dtype=np.uint64) << _KEY_BITS
+    both, theirs = (np.diff(each.searchsorted(firsts)) for each in (shared, tagged))
+    return np.asarray(both / np.maximum(1, len(own) + theirs - both))
 
 
 def cosine(pair: Examples, candidates: Examples, weighted: bool) -> Floats:
@@ -42,16 +47,20 @@ def cosine(pair: Examples, candidates: Examples, weighted: bool) -> Floats:
 def repeats(pair: Examples, candidates: Examples) -> NDArray[np.bool_]:
     """Which candidates are the pair itself, in either order, give or take a few words at the edges."""
     size = len(pair.words)
-    sizes = np.diff(candidates.bounds[::2])
-    shared = np.concatenate([[0], (_positions(np.sort(pair.words), candidates.words) >= 0).cumsum()])
+    edges = candidates.bounds[::2]
     slack = max(2, size // 5)
-    found = (np.abs(sizes - size) <= slack) & (np.diff(shared[candidates.bounds[::2]]) >= sizes - slack)
+    strangers = np.flatnonzero(~_maybe_among(pair.words, candidates.words))
+    found = (np.abs(np.diff(edges) - size) <= slack) & (np.diff(strangers.searchsorted(edges)) <= slack)
     first, second = _arguments(pair, 0)
-    for row in np.flatnonzero(found):
-        one, other = _arguments(candidates, int(row))
+    for row in found.nonzero()[0].tolist():
+        one, other = _arguments(candidates, row)
         found[row] = (_nested(first, one) and _nested(second, other)) or (
             _nested(first, other) and _nested(second, one)
         )
+        if found[row]:
+            found[row] = (
+                np.isin(candidates.words[edges[row] : edges[row + 1]], pair.words, invert=True).sum() <= slack
+            )
     return found
 
 
@@ -64,12 +73,29 @@ def _nested(one: bytes, other: bytes) -> bool:
     return one in other or other in one
 
 
+def _tagged(examples: Examples, size: int) -> NDArray[np.uint64]:
+    """Each phrase as one number, its example's row above its key, in rising order."""
+    keys, arguments = examples.phrases(size)
+    arguments >>= 1
+    keys >>= _DROPPED_BITS
+    keys |= arguments.view(np.uint64) << _KEY_BITS
+    keys.sort()
+    return keys
+
+
 def _terms(examples: Examples, size: int) -> tuple[Ints, Ints, Ints]:
     """Each example's distinct phrases in rising order: their keys, rows and counts."""
-    keys, arguments = examples.phrases(size)
-    tagged = (arguments >> 1).astype(np.uint64) << _KEY_BITS | keys >> _DROPPED_BITS
-    tagged, counts = np.unique(tagged, return_counts=True)
-    return tagged & _KEY_MASK, (tagged >> _KEY_BITS).astype(np.intp), counts
+    tagged = _tagged(examples, size)
+    starts = run_starts(tagged)
+    distinct = tagged[starts]
+    return distinct & _KEY_MASK, (distinct >> _KEY_BITS).astype(np.intp), np.diff(starts, append=len(tagged))
+
+
+def _maybe_among(few: Ints, keys: Ints) -> NDArray[np.bool_]:
+    """True for every key that is one of the few, and seldom for another. Far quicker than a search."""
+    seen = np.zeros(2**16, bool)
+    seen[few.astype(np.uint16)] = True
+    return seen.take(keys.astype(np.uint16))
 
 
 def _positions(ordered: Ints, keys: Ints) -> Ints:

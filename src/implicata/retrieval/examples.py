@@ -69,7 +69,14 @@ def phrase_keys(hashes: Ints, size: int) -> NDArray[np.uint64]:
 def spread(starts: Ints, lengths: Ints) -> NDArray[np.int64]:
     """The ranges start..start+length, one after another."""
     ends = lengths.cumsum(dtype=np.int64)
-    return np.repeat(starts - (ends - lengths), lengths) + np.arange(ends[-1] if len(ends) else 0)
+    return (starts - (ends - lengths)).repeat(lengths) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def run_starts(ordered: Ints) -> Ints:
+    """Where each run of equal values begins."""
+    first = np.ones(len(ordered), bool)
+    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
+    return first.nonzero()[0]
 
 
 @dataclass(frozen=True, slots=True)
@@ -137,7 +144,7 @@ class Examples:
 
     def phrases(self, size: int) -> tuple[NDArray[np.uint64], NDArray[np.int64]]:
         """Each phrase's key, and the argument it lies in: 2i for Arg1 of example i, 2i + 1 for its Arg2."""
-        arguments = np.repeat(np.arange(len(self.bounds) - 1), np.diff(self.bounds))
+        arguments = np.arange(len(self.bounds) - 1).repeat(self.bounds[1:] - self.bounds[:-1])
         keys = phrase_keys(self.words, size)
         inside = arguments[: len(keys)] == arguments[size - 1 :]
         return keys[inside], arguments[: len(keys)][inside]

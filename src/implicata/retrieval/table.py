@@ -8,7 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from implicata.retrieval.examples import Examples, Ints, phrase_keys, spread, word_hashes
+from implicata.retrieval.examples import Examples, Ints, phrase_keys, run_starts, spread, word_hashes
 from implicata.retrieval.queries import Queries
 from implicata.retrieval.source import HITS_PER_QUERY, Hits
 
@@ -28,13 +28,6 @@ def packed_postings(examples: Examples, size: int) -> NDArray[np.uint64]:
     packed = posting_keys(phrases, arguments & 1) << np.uint64(ROW_BITS) | (arguments >> 1).astype(np.uint64)
     packed.sort()
     return packed[run_starts(packed)]
-
-
-def run_starts(ordered: Ints) -> Ints:
-    """Where each run of equal values begins."""
-    first = np.ones(len(ordered), bool)
-    np.not_equal(ordered[1:], ordered[:-1], out=first[1:])
-    return np.flatnonzero(first)
 
 
 @dataclass(frozen=True, slots=True)
@@ -83,10 +76,10 @@ class Table:
         # Few rows hold a phrase of each side, so those are found first and only they are sorted.
         marks = np.zeros(len(self.examples), np.uint8)
         marks[left_rows] = 1
-        on_right = np.flatnonzero(marks[right_rows].view(bool))
+        on_right = marks.take(right_rows).view(bool).nonzero()[0]
         right_rows = right_rows[on_right]
         marks[right_rows] = 2
-        on_left = np.flatnonzero(marks[left_rows] == 2)
+        on_left = (marks.take(left_rows) == 2).nonzero()[0]
         left_rows, left = left_rows[on_left], left_ends.searchsorted(on_left, side="right")
         by_row = np.sort(right_rows << 16 | right_ends.searchsorted(on_right, side="right"))
         starts = by_row.searchsorted(left_rows << 16)

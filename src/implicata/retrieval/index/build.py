@@ -65,7 +65,7 @@ def build_index(
     corpus = Corpus(named, text_field, leave_out=None if remote else Path(output))
     with Workers(threads or usable_cores()) as workers:
         if remote:
-            from implicata.retrieval.backends.opensearch import load
+            from implicata.retrieval.backends.opensearch.loading import load
 
             return load(corpus, str(output), workers, progress)
         _check_output(Path(output))
@@ -80,7 +80,7 @@ def _check_output(folder: Path) -> None:
     if folder.is_file():
         raise InputError("is a file, and an index is a folder. Choose another name.", folder)
     names = {entry.name for entry in folder.iterdir()} if folder.exists() else set()
-    if any(not name.startswith(".") for name in names) and not names & {_LOCK, MANIFEST}:
+    if any(not name.startswith(".") for name in names) and not names & {_LOCK, MANIFEST, UNFINISHED}:
         raise InputError("holds other files and is not an index. Choose a new or empty folder.", folder)
 
 
@@ -167,8 +167,8 @@ class _Update:
             for batch in batches(unseen(documents)):
                 contents = mining_recipe().encode() + self._new_documents[-len(batch) :].tobytes()
                 runs.append(run := self._kept / f"{hashlib.sha256(contents).hexdigest()[:24]}.run")
-                if run.exists():
-                    self._found += run.read_bytes().count(b"\n")
+                if run.exists() and (records := run.read_bytes()).endswith(b"\n"):
+                    self._found += records.count(b"\n")
                 else:
                     yield run, batch
 

@@ -9,7 +9,7 @@ from implicata.errors import InputError
 from implicata.files import whole
 
 FORMAT = 1
-MANIFEST, UNFINISHED = "implicata-index.json", "unfinished"
+MANIFEST, UNFINISHED = "implicata-index.json", "implicata-unfinished"
 
 
 @dataclass(frozen=True)

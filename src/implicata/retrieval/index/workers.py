@@ -1,5 +1,6 @@
 """Worker processes for the steps of indexing that are pure Python."""
 
+import multiprocessing
 import os
 import signal
 import threading
@@ -31,7 +32,8 @@ class Workers:
     def map(self, work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
         remaining = iter(items)
         first = list(islice(remaining, 2))
-        if self.count == 1 or len(first) < 2:
+        # A worker of `multiprocessing.Pool` may have no children.
+        if self.count == 1 or len(first) < 2 or multiprocessing.current_process().daemon:
             yield from map(work, chain(first, remaining))
             return
         if not self._pool:

@@ -14,11 +14,11 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from implicata.retrieval.examples import CONNECTIVE_NUMBERS, Examples, Ints
+from implicata.retrieval.examples import CONNECTIVE_NUMBERS, Examples, Ints, run_starts
 from implicata.retrieval.index.records import passage, precedence
 from implicata.retrieval.index.store import ARRAYS, STORED_PHRASES, TEXTS, Store
 from implicata.retrieval.index.workers import Workers
-from implicata.retrieval.table import ROW_BITS, packed_postings, run_starts
+from implicata.retrieval.table import ROW_BITS, packed_postings
 
 BUCKET_BYTES = 3_000_000
 _MOST_BUCKETS = 1024

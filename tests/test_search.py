@@ -1,0 +1,75 @@
+"""The array code that searches and compares examples, against the plain definitions."""
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from implicata.inference.overlap import as_examples, jaccard, repeats
+from implicata.retrieval.examples import Examples, hashed_words, word_hashes
+from implicata.retrieval.neighbours import Neighbours
+from implicata.retrieval.queries import make_queries
+from implicata.retrieval.source import HITS_PER_QUERY
+from implicata.retrieval.table import Table
+from implicata.text.tokens import ngrams, words
+from implicata.types import Example, Pair
+
+texts = st.lists(st.sampled_from(["we", "ran", "It’s", "late,"]), max_size=7).map(" ".join)
+pairs = st.builds(Pair, texts, texts)
+
+
+def examples_of(found):
+    return Examples.of([Example(arg1, "so", arg2, "") for arg1, arg2 in found])
+
+
+@given(st.text() | st.text("aΣ'’ .-\n\xa0İ_1"))
+def test_remembered_word_hashes_are_those_of_the_tokeniser(text):
+    assert np.frombuffer(hashed_words(text), "<u4").tolist() == word_hashes(words(text)).tolist()
+
+
+@given(pairs, st.lists(pairs, max_size=15), st.sampled_from(["unigram", "bigram", "trigram"]))
+def test_the_join_gives_each_querys_first_hits(pair, found, kind):
+    found = found * 8
+    queries = make_queries(pair, kind)
+    phrases = [[set(ngrams(words(text), queries.size)) for text in each] for each in found]
+    expected = []
+    for i, left in enumerate(queries.left):
+        for j, right in enumerate(queries.right):
+            rows = [row for row, (one, other) in enumerate(phrases) if left in one and right in other]
+            expected += [(row, i, j) for row in rows[:HITS_PER_QUERY]]
+    assert list(zip(*Table(examples_of(found)).matches(queries), strict=True)) == expected
+
+
+def test_queries_that_were_not_asked_find_nothing():
+    table = Table(examples_of([("we ran", "it rained"), ("they hid", "it rained")]))
+    hits = table.hits(make_queries(Pair("we ran they hid", "it rained")), np.array([[0], [0], [1]], bool))
+    assert [example.arg1 for example in hits.examples.texts(range(len(hits.examples)))] == ["they hid"]
+
+
+@given(pairs, st.lists(pairs, max_size=10))
+def test_jaccard_is_shared_bigrams_over_all_bigrams(pair, found):
+    own, *others = ({gram for text in each for gram in ngrams(words(text), 2)} for each in [pair, *found])
+    expected = [len(own & other) / max(1, len(own | other)) for other in others]
+    assert jaccard(as_examples(pair), examples_of(found)).tolist() == expected
+
+
+def test_only_the_pair_itself_repeats_it():
+    first, second = "The lift was broken all week", "we took the stairs to the top"
+    found = {
+        (first.upper(), f"{second}."): True,
+        (second, first): True,
+        (f"Sadly, {first}", second): True,
+        (first, "we took the bus to the top"): False,
+        (f"Nobody could quite believe that {first}", "we took"): False,
+        ("", ""): False,
+    }
+    assert repeats(as_examples(Pair(first, second)), examples_of(found)).tolist() == list(found.values())
+
+
+@pytest.mark.parametrize(("size", "count"), [(0, 5), (3, 5), (500, 200), (21_000, 200), (13_000, 9_000)])
+@pytest.mark.parametrize("largest", [2, 255])
+def test_neighbours_are_exact_and_ties_go_to_the_earlier_row(size, count, largest):
+    random = np.random.default_rng(size)
+    stored, asked = (random.integers(0, largest, (rows, 45), np.uint8, True) for rows in (size, 66))
+    expected = np.argsort(-(asked.astype(float) @ stored.T), kind="stable")[:, :count]
+    assert np.array_equal(Neighbours(stored).nearest(asked, count), expected)
