@@ -25,6 +25,7 @@ def mined(text):
         ("She ate. And then she left.", "She ate.", "then", "she left."),
         ("Although it rained, we left.", "we left.", "although", "it rained"),
         ("In 1892, after she had left, the shop closed.", "the shop closed.", "after", "she had left"),
+        ("If it rains, then we stay.", "then we stay.", "if", "it rains"),
         ("When I talk I wave my hands.", "I wave my hands.", "when", "I talk"),
         ("It rained; therefore we left.", "It rained", "therefore", "we left."),
         ("We left. Because it was late.", "We left.", "because", "it was late."),

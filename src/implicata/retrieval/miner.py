@@ -48,7 +48,7 @@ _OPENS_INSIDE = frozenset(spaced(text).split()[0] for text in _INSIDE)
 _NEEDS_PAUSE = frozenset(("for", "yet"))
 _STRONG_STOP = re.compile(r"[;:]\s+")
 _BEFORE_ARGUMENT = re.compile(r"[\s,—–]*")
-_AFTER_ARGUMENT = ",—–-( \t\r\n\xa0"
+AFTER_ARGUMENT = ",—–-( \t\r\n\xa0"
 # After these, a subordinator opens a clause that belongs to what follows: "and if it rains, we stay".
 _BEFORE_FRONTED = grammar.word_set("and but or so that because then which")
 _NEVER_SECOND = frozenset(("and", "but", "or", "for", "first", "actually", "i mean"))
@@ -164,7 +164,7 @@ class _Part:
         return gap.end() if gap else span[1]
 
     def before(self, start: int, end: int) -> Span:
-        return start, start + len(self.text[start:end].rstrip(_AFTER_ARGUMENT))
+        return start, start + len(self.text[start:end].rstrip(AFTER_ARGUMENT))
 
     def links(self, previous: Span | None, between_sentences: bool) -> list[Link]:
         words, links = self.words, []

@@ -193,7 +193,8 @@ def coordinates(word: str, before: Words, after: Words) -> bool:
 
 def follows_pause(word: str, before: Words, after: Words) -> bool:
     """Whether an adverbial after a comma or dash opens a clause: "She knocked, then left"."""
-    if before[-1] not in PAUSES or not after:
+    # In "If it rains, then we stay" the second word only repeats the first.
+    if before[-1] not in PAUSES or not after or (word == "then" and "if" in before):
         return False
     if word in ADVERBS and after[0] != ",":
         return opens_main_clause(after) or opens_gerund(after)
