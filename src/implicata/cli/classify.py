@@ -11,7 +11,7 @@ from typing import Any
 import click
 
 from implicata.cli.inputs import INPUT, Inputs, input_options
-from implicata.cli.options import choice, dry_run, make_classifier, shared
+from implicata.cli.options import choice, dry_run, files_in, make_classifier, shared
 from implicata.cli.output import check_output, choose_format, emit, fail_if_searches_failed
 from implicata.cli.terminal import tell
 from implicata.formats.records import column_names
@@ -61,7 +61,7 @@ def command(
         raise click.UsageError("Give either a FILE (- for stdin), or one pair with both -1 TEXT and -2 TEXT.")
     output = None if str(output) == "-" else output
     format = choose_format(format, output, _FORMATS)
-    check_output(output, [*inputs.paths, options["settings"], options["cache"]])
+    check_output(output, [*inputs.paths, *files_in(options)])
     total, columns = _survey(inputs) if inputs.repeatable else (None, [])
     relations = inputs.relations() if inputs.paths else iter([Relation(arg1 or "", arg2 or "")])
     classifier = make_classifier(options)

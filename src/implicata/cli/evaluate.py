@@ -8,7 +8,7 @@ import click
 
 from implicata import __version__
 from implicata.cli.inputs import INPUT, Inputs, input_options
-from implicata.cli.options import as_json, choice, dry_run, make_classifier, report, shared
+from implicata.cli.options import as_json, choice, dry_run, files_in, make_classifier, report, shared
 from implicata.cli.output import check_output, fail_if_searches_failed
 from implicata.cli.summary import print_json, print_summary
 from implicata.evaluation import tables
@@ -61,7 +61,7 @@ def command(
         raise click.UsageError(
             f"--predictions scores saved output, so --{flag} would do nothing. Leave one out."
         )
-    check_output(report, [*inputs.paths, predictions, against, options["settings"], options["cache"]])
+    check_output(report, [*inputs.paths, predictions, against, *files_in(options)])
     dataset = Dataset.of(
         inputs.relations(), inputs.name, options["level"] or 1, options["inventory"], multi_sense
     )
@@ -89,7 +89,7 @@ def command(
     if report:
         from implicata.evaluation.report import write_evaluation
 
-        write_evaluation(report, inputs.name, figures, dataset, answers, scorer.right(answers).tolist())
+        write_evaluation(report, inputs.title, figures, dataset, answers, scorer.right(answers).tolist())
     failures = [answer.note for answer in answers if answer.failed]
     fail_if_searches_failed(len(failures), failures[-1] if failures else None)
 

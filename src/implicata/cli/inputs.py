@@ -8,6 +8,7 @@ from typing import Any
 
 import click
 
+from implicata.errors import InputError
 from implicata.formats.columns import Columns
 from implicata.formats.reading import STDIN, read
 from implicata.formats.relation import Relation
@@ -39,8 +40,16 @@ class Inputs:
     sections: frozenset[int] | None
 
     def relations(self) -> Iterator[Relation]:
+        from implicata.pipeline import LONGEST_TEXT
+
         for path in self.paths:
-            yield from read(path, self.columns, self.sections)
+            for relation in read(path, self.columns, self.sections):
+                if max(map(len, relation.pair)) > LONGEST_TEXT:
+                    problem = (
+                        f"has a text of more than {LONGEST_TEXT:,} characters. For documents, use `annotate`."
+                    )
+                    raise InputError(problem, relation.path, relation.line)
+                yield relation
 
     @property
     def repeatable(self) -> bool:
@@ -50,6 +59,11 @@ class Inputs:
     @property
     def name(self) -> str:
         return ", ".join("stdin" if path == STDIN else path for path in self.paths)
+
+    @property
+    def title(self) -> str:
+        """Without the folders, for a page that will be passed on."""
+        return ", ".join("stdin" if path == STDIN else Path(path).resolve().name for path in self.paths)
 
 
 def input_options(command: Callable[..., None]) -> Callable[..., None]:

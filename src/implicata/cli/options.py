@@ -136,6 +136,11 @@ def shared(*names: str, without: tuple[str, ...] = ()) -> Callable[[Command], Co
     return add
 
 
+def files_in(options: Mapping[str, Any]) -> list[Path]:
+    """The files that the options name, which no output may replace."""
+    return [value for value in options.values() if isinstance(value, Path)]
+
+
 def make_classifier(options: Mapping[str, Any]) -> "Classifier":
     """The classifier that the options ask for. Those not given keep its defaults."""
     from implicata.classifier import Classifier

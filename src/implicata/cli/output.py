@@ -13,7 +13,7 @@ from implicata.files import StrPath
 from implicata.formats.relation import Result
 from implicata.formats.writing import text_output, write, write_text
 
-_EXTENSIONS = {"json": "jsonl", "ndjson": "jsonl", "txt": "table", "htm": "html"}
+_EXTENSIONS = {"ndjson": "jsonl", "txt": "table", "htm": "html"}
 
 
 def choose_format(format: str | None, output: Path | None, allowed: Sequence[str]) -> str:

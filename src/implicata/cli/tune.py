@@ -6,7 +6,7 @@ from typing import Any
 import click
 
 from implicata.cli.inputs import INPUT, Inputs, input_options
-from implicata.cli.options import FILE, as_json, choice, dry_run, make_classifier, report, shared
+from implicata.cli.options import FILE, as_json, choice, dry_run, files_in, make_classifier, report, shared
 from implicata.cli.output import check_output
 from implicata.cli.summary import print_json, print_summary
 from implicata.cli.terminal import tell
@@ -44,7 +44,7 @@ def command(
     if output and report and output.resolve() == report.resolve():
         raise click.UsageError("-o and --report name the same file.")
     for target in (output, report):
-        check_output(target, [*inputs.paths, options["settings"], options["cache"]])
+        check_output(target, [*inputs.paths, *files_in(options)])
     dataset = Dataset.of(inputs.relations(), inputs.name, options["level"] or 1, options["inventory"])
     classifier = make_classifier(options | {"inventory": dataset.inventory})
     if dry_run or not output:
@@ -77,6 +77,6 @@ def command(
     if report:
         from implicata.evaluation.report import write_tuning
 
-        write_tuning(report, inputs.name, figures, tuning.grid)
+        write_tuning(report, inputs.title, figures, tuning.grid)
     if classifier.progress:
         tell(f"Wrote {output}. Use it with --settings {output}.")

@@ -4,7 +4,7 @@ import heapq
 import math
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from implicata.evaluation import tables
 from implicata.evaluation.answers import Answer
@@ -12,9 +12,8 @@ from implicata.evaluation.dataset import Dataset
 from implicata.evaluation.tables import Figures
 from implicata.formats.writing import text_output
 from implicata.pages import render
-
-if TYPE_CHECKING:
-    from implicata.ranking.tuning import GridPoint
+from implicata.ranking.grid import STEPS
+from implicata.tuning import GridPoint, Score
 
 LISTED_ERRORS = 25
 
@@ -36,10 +35,9 @@ def write_evaluation(
     _write(path, "evaluation.html", name=name, figures=figures, errors=errors, error_count=len(wrong))
 
 
-def write_tuning(path: Path, name: str, figures: Figures, grid: Sequence["GridPoint"]) -> None:
-    def aim(point: "GridPoint") -> float:
-        both = {"accuracy": point.accuracy, "macro-f1": point.macro_f1}
-        return both.get(figures["metric"], sum(both.values()) / 2)
+def write_tuning(path: Path, name: str, figures: Figures, grid: Sequence[GridPoint]) -> None:
+    def aim(point: GridPoint) -> float:
+        return Score(point.accuracy, point.macro_f1).aim(figures["metric"])
 
     best = {(point.alpha, point.beta, point.gamma): point for point in sorted(grid, key=aim)}
     settings = figures["settings"]
@@ -56,11 +54,20 @@ def write_tuning(path: Path, name: str, figures: Figures, grid: Sequence["GridPo
         "tuning.html",
         name=name,
         figures=figures,
-        mixes=[(point, aim(point), mix == chosen) for mix, point in sorted(best.items())],
-        steps=max(1, len({round(alpha, 3) for alpha, _, _ in best}) - 1),
+        mixes=[
+            (point, aim(point), mix == chosen)
+            for mix, point in sorted(best.items())
+            if mix == chosen or _on_lattice(mix)
+        ],
+        steps=STEPS,
         curve=curve,
         tenths=range(min(9, math.floor(10 * min(shown))), min(10, math.floor(10 * max(shown)) + 1) + 1),
     )
+
+
+def _on_lattice(mix: Sequence[float]) -> bool:
+    """The grid also holds the mix that tuning started from, which would overlap its neighbours."""
+    return all(math.isclose(part * STEPS, round(part * STEPS)) for part in mix)
 
 
 def _write(path: Path, template: str, **values: Any) -> None:

@@ -8,6 +8,7 @@ from implicata.formats.relation import counted
 
 Figures = Mapping[str, Any]
 _METRICS = {"accuracy": "Accuracy", "macro_f1": "Macro-F1"}
+AIMS = {"mean": "mean of accuracy and macro-F1", "accuracy": "accuracy", "macro-f1": "macro-F1"}
 
 
 class Table(NamedTuple):
@@ -122,7 +123,12 @@ def facts(figures: Figures) -> list[tuple[str, str]]:
     if "settings" in figures:
         found.insert(
             0,
-            ("Chosen", "α {alpha:.2f}, β {beta:.2f}, γ {gamma:.2f}, N {top_n}".format(**figures["settings"])),
+            (
+                "Chosen",
+                "α {alpha:.2f}, β {beta:.2f}, γ {gamma:.2f}, N {top_n}, for the best {}".format(
+                    AIMS[figures["metric"]], **figures["settings"]
+                ),
+            ),
         )
     if figures["left_out"]:
         found.append(("Left out", counted(figures["left_out"])))

@@ -45,7 +45,9 @@ def decoded_lines(stream: IO[bytes], path: StrPath) -> Iterator[str]:
         if not line:
             return
         if "\0" in line:
-            raise InputError("is not text that we can read. Save it as UTF-8 text or .xlsx.", path, number)
+            raise InputError(
+                "holds a NUL character, so it is not plain text. Save it as UTF-8.", path, number
+            )
         if len(line) > LONGEST_LINE:
             raise InputError(
                 f"has more than {LONGEST_LINE:,} characters. Put one pair on a line.", path, number

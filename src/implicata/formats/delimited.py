@@ -78,7 +78,9 @@ def _rows(
                 if len(cells) > width
                 else "Add what is missing"
             )
-            raise InputError(f"has {len(cells)} cells, but the header has {width}. {fix}.", path, line)
+            raise InputError(
+                f"does not have the header's {width} cells, but {len(cells)}. {fix}.", path, line
+            )
         yield line, cells
         line += len(taken) - 1
 

@@ -52,7 +52,7 @@ def _corpus_files(folder: Path) -> list[Path]:
     found = (
         [file for file in files if file.suffix == ".pipe"]
         or [file for file in files if file.name == "relations.json"]
-        or [file for file in files if file.suffix in ("", ".txt") and standoff.raw_path(file)]
+        or [file for file in files if standoff.raw_path(file)]
     )
     if not found:
         raise InputError(
@@ -92,10 +92,10 @@ def _read_text(lines: Iterator[str], columns: Columns, path: str) -> Iterator[Re
     lines = chain(("\n" for _ in range(blanks)), [first], lines)
     if not first:
         return iter(())
-    if first.lstrip().startswith("{"):
-        return jsonl.read(lines, columns, path)
     if re.match(r"\s*\[\s*(?:[\[{\]]|$)", first):
         return jsonl.read_array(lines, columns, path)
+    if re.match(r"""\s*\{\s*(?:["'}]|$)""", first) or path.lower().endswith((".jsonl", ".json")):
+        return jsonl.read(lines, columns, path)
     if rels.is_header(first):
         return rels.read(lines, path)
     if first.partition("|")[0].lower() in TYPES:

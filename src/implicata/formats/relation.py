@@ -60,7 +60,13 @@ class Relation:
         """All that the classifier gets, in the order written. Which text is Arg1 can give the sense away."""
         if self.unusable:
             return Pair("", "")
+        if self.type == "explicit" and self.connective and not self._holds_connective:
+            return Pair(self.arg1, f"{self.connective} {self.arg2}")
         return Pair(self.arg2, self.arg1) if self.arg2_first else Pair(self.arg1, self.arg2)
+
+    @property
+    def _holds_connective(self) -> bool:
+        return any(start <= at < end for at, _ in self.connective_spans for start, end in self.arg2_spans)
 
     @property
     def place(self) -> str:

@@ -14,7 +14,7 @@ from implicata.formats.jsonl import json_line
 from implicata.formats.records import nested_record, table_rows
 from implicata.formats.relation import Result
 
-FORMATS = ("jsonl", "csv", "tsv", "xlsx", "rels", "pdtb")
+FORMATS = ("jsonl", "json", "csv", "tsv", "xlsx", "rels", "pdtb")
 
 
 def write(results: Iterable[Result], format: str, output: Path | None, columns: Sequence[str] = ()) -> None:
@@ -39,6 +39,11 @@ def write(results: Iterable[Result], format: str, output: Path | None, columns: 
 def write_text(results: Iterable[Result], format: str, stream: IO[str], columns: Sequence[str] = ()) -> None:
     if format == "jsonl":
         stream.writelines(json_line(nested_record(result)) for result in results)
+    elif format == "json":
+        stream.write("[\n")
+        for number, result in enumerate(results):
+            stream.write(("," if number else " ") + json_line(nested_record(result)))
+        stream.write("]\n")
     elif format == "rels":
         rels.write(results, stream)
     else:
