@@ -1,20 +1,28 @@
 """Finds the prose in plain text, Markdown and HTML, apart from headings, list markers and code."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 
+from implicata.errors import InputError
 from implicata.text.sentences import Span, paragraphs, trimmed
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _LIST_MARKER = re.compile(
     r"^[^\S\n]*+(?:[-*+•◦▪‣–]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z])\.)[^\S\n]+", re.MULTILINE
 )
-_ENDS_SENTENCE = re.compile(r"[.!?…:;,—][\"'”’)\]*_\d\[]{0,6}$")
+_ENDS_SENTENCE = re.compile(r"[.!?…:;,—–-][\"'”’)\]*_\d\[]{0,6}$")
 _FRONT_MATTER = re.compile(r"---\r?\n\w[\w-]{0,40}:.{0,20000}?\n---\r?\n", re.DOTALL)
 _ONLY_MARKUP = re.compile(r"\[?!\[|\{[{%]|:::|\$\$")
 _TASK_BOX = re.compile(r"\[[ xX]\]\s+")
+_INLINE_NUMBER = re.compile(r"(?<=[.!?:;])\s{1,9}\(?(\d{1,2})[.)]\s+(?=\D)")
+_INLINE_MARKUP = re.compile(
+    r"!\[[^\[\]]{0,500}\]\([^()]{0,999}\)|\]\((?:[^()]|\([^()]{0,99}\)){0,999}+\)|\]\[[^\[\]]{0,99}\]|\[\^[\w-]{1,40}\]"
+    r"|\[(?=[^\[\]]{0,500}\][(\[])|</?[a-z][^<>]{0,500}>|(?<=\n)[ >]{0,20}>|[*`]+|~~|\b_+|(?<!_)_++\b"
+)
 _LONGEST_HEADING = 80
+DEEPEST_NESTING = 5_000
+"""Open HTML elements. The parser looks through them all at each stray end tag."""
 
 _UNSEEN = frozenset("script style title template noscript svg math pre textarea select iframe object".split())
 _LABELS = frozenset("h1 h2 h3 h4 h5 h6 th caption summary legend dt nav button".split())
@@ -31,8 +39,35 @@ def prose_blocks(text: str, markdown: bool) -> Iterator[Span]:
     return (span for block in blocks if (span := trimmed(text, *block))[0] < span[1])
 
 
+def without_list_markers(text: str, start: int, end: int) -> Iterator[Span]:
+    """A block in pieces, cut where it holds a list that counts up from 1: "Two rules. 1) Sit. 2) Stay."."""
+    markers: list[re.Match[str]] = []
+    for marker in _INLINE_NUMBER.finditer(text, start, end):
+        # In "1. Sit. 2. Stay." the block's own marker is already gone.
+        if int(marker[1]) == (int(markers[-1][1]) + 1 if markers else 1 + _follows_one(text, start)):
+            markers.append(marker)
+    for marker in markers if markers and markers[-1][1] != "1" else ():
+        yield start, marker.start()
+        start = marker.end()
+    yield start, end
+
+
+def _follows_one(text: str, start: int) -> bool:
+    return text[max(0, start - 5) : start].rstrip().endswith(("1.", "1)"))
+
+
+def without_inline_markup(text: str, blocks: Iterable[Span]) -> str:
+    """Markdown with spaces in place of emphasis marks, tags and link addresses, so that no offset moves."""
+    pieces, position = [], 0
+    for start, end in blocks:
+        blanked = _INLINE_MARKUP.sub(lambda mark: " " * len(mark.group()), text[start:end])
+        pieces += [text[position:start], blanked]
+        position = end
+    return "".join([*pieces, text[position:]])
+
+
 def html_text(data: bytes | str) -> str:
-    """The visible text of a page, with a blank line between blocks. Scripts, styles and code blocks are left out."""
+    """A page's visible text, with a blank line between blocks, and no scripts, styles or code blocks."""
     return html_prose(data)[0]
 
 
@@ -70,6 +105,8 @@ class _Page:
             self.close()
         elif tag == "br":
             self._pieces.append("\n")
+        if len(self._open) > DEEPEST_NESTING:
+            raise InputError(f"has HTML nested over {DEEPEST_NESTING:,} deep. Save the page as text.")
         seen, prose = self._open[-1]
         hidden = tag in _UNSEEN or "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style", ""))
         self._open.append((seen and not hidden, prose and tag not in _LABELS))
@@ -132,10 +169,10 @@ def _is_finished(text: str) -> bool:
 
 
 def _after_heading(text: str, start: int, end: int, last: int) -> int:
-    """Where a paragraph's prose starts. A heading is a short, unfinished first line with more text after it."""
+    """Where a paragraph's prose starts. A heading is a short, unfinished first line with text after it."""
     line, _, rest = text[start : min(end, start + 4 * _LONGEST_HEADING)].partition("\n")
     following = rest.partition("\n")[0].strip()
-    if len(line) > _LONGEST_HEADING or (not following and end == last):
+    if len(line) > _LONGEST_HEADING or line[:1].islower() or (not following and end == last):
         return start
     if following and not following.strip("=-~*"):
         return start + len(line) + 1 + len(rest.partition("\n")[0])

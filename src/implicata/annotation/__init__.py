@@ -1,0 +1,140 @@
+"""Relations in plain documents, with character offsets."""
+
+from __future__ import annotations
+
+import html
+import os
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, overload
+
+from implicata.annotation.relations import Passage, TextRelation, relations
+from implicata.annotation.sites import clauses
+from implicata.errors import InputError
+from implicata.formats.documents import Document, Markup, list_files, read_document
+from implicata.text.sentences import Span
+
+if TYPE_CHECKING:
+    from implicata.classifier import Classifier
+
+__all__ = ["Annotation", "Document", "Passage", "TextRelation", "annotate"]
+
+_IN_NOTEBOOK = 500
+"""Relations that a notebook shows, since it saves them all in its file."""
+
+
+@dataclass(frozen=True)
+class Annotation(Sequence[TextRelation]):
+    """The relations of one or more documents, in text order."""
+
+    documents: tuple[Document, ...]
+    relations: tuple[TextRelation, ...]
+
+    def __len__(self) -> int:
+        return len(self.relations)
+
+    @overload
+    def __getitem__(self, at: int) -> TextRelation: ...
+    @overload
+    def __getitem__(self, at: slice) -> Annotation: ...
+    def __getitem__(self, at: int | slice) -> TextRelation | Annotation:
+        return Annotation(self.documents, self.relations[at]) if isinstance(at, slice) else self.relations[at]
+
+    def __repr__(self) -> str:
+        return f"<Annotation: {len(self):,} relations in {len(self.documents):,} documents>"
+
+    @property
+    def text(self) -> str:
+        """What the offsets index. For HTML it is the extracted text."""
+        return self._document.text
+
+    @property
+    def units(self) -> list[Span]:
+        """The sentences, or the units that were given."""
+        return [self._document.widened(*unit) for units in self._document.paragraphs() for unit in units]
+
+    @property
+    def clauses(self) -> list[Span]:
+        return list(clauses(self._document))
+
+    def rows(self) -> list[dict[str, Any]]:
+        """A flat dict for each relation, as `pandas.DataFrame` takes them."""
+        return [relation.to_row() for relation in self]
+
+    def to_html(self) -> str:
+        """The picture that `annotate --format html` writes."""
+        return self._page(None)
+
+    def _repr_html_(self) -> str:
+        # In a frame of its own, the page neither takes the notebook's styles nor reaches its data.
+        shown = self[:_IN_NOTEBOOK]
+        page = html.escape(shown._page(shown[-1] if len(shown) < len(self) else None))
+        height = min(640, 360 + sum(len(document.text) for document in self.documents) // 4)
+        frame = (
+            f'<iframe title="Relations" sandbox="allow-scripts" style="width:100%;height:{height}px;border:0"'
+        )
+        more = f"<p>The first {len(shown)} of {len(self):,} relations. to_html() gives them all.</p>"
+        return f'{frame} srcdoc="{page}"></iframe>{more if len(shown) < len(self) else ""}'
+
+    def _page(self, last: TextRelation | None) -> str:
+        from implicata.annotation.picture import picture
+
+        by_document: dict[Document, list[Document | TextRelation]] = {each: [each] for each in self.documents}
+        for relation in self:
+            by_document[relation.document].append(relation)
+        found = (each for group in by_document.values() for each in group)
+        return "".join(picture(found, self.documents[0].name if len(self.documents) == 1 else "", last))
+
+    @property
+    def _document(self) -> Document:
+        if len(self.documents) != 1:
+            raise InputError(
+                f"There are {len(self.documents)} documents. Look in `documents` for each one's text."
+            )
+        return self.documents[0]
+
+
+def annotate(
+    classifier: Classifier,
+    text: Any,
+    *,
+    markup: Markup | None = None,
+    units: Iterable[str | Span] | None = None,
+    column: str = "text",
+) -> Annotation:
+    """`text` is a string, a `Path`, a list or dict of strings, or a DataFrame with documents in `column`."""
+    if units is None:
+        documents = _documents(text, markup, column)
+    elif isinstance(text, str) and markup in (None, "units") and not isinstance(units, str):
+        documents = iter([Document.in_units("text", text, units)])
+    else:
+        raise InputError("`units` is a list of the pieces or spans of one plain string.")
+    found = list(relations(classifier, documents))
+    return Annotation(
+        tuple(each for each in found if isinstance(each, Document)),
+        tuple(each for each in found if isinstance(each, TextRelation)),
+    )
+
+
+def _documents(source: Any, markup: Markup | None, column: str) -> Iterator[Document]:
+    if isinstance(source, os.PathLike):
+        yield from (read_document(file, markup) for file in list_files([Path(source)])[0])
+        return
+    if hasattr(source, "columns"):
+        names = {str(name).strip().lower(): name for name in source.columns}
+        if column.lower() not in names:
+            raise InputError(
+                f"The columns are {list(source.columns)}. Name the one with documents: column=NAME."
+            )
+        source = source[names[column.lower()]]
+    if isinstance(source, str | bytes) or not isinstance(source, Iterable):
+        source = {"text": source}
+    for name, text in (
+        source.items() if isinstance(source, Mapping) or hasattr(source, "items") else enumerate(source)
+    ):
+        if not isinstance(text, str | bytes):
+            raise InputError(
+                f"Document {name} is {text!r:.60}, which is not text. Use an empty string for none."
+            )
+        yield Document.of(str(name), text, markup or "text")

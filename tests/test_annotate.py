@@ -1,0 +1,330 @@
+import csv
+import json
+from itertools import pairwise
+
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from implicata import Classifier, InputError
+from implicata.annotation import relatedness
+from implicata.formats import documents
+from implicata.formats.reading import read
+from implicata.retrieval.connectives import CONNECTIVES
+
+STORY = "The frost came early. Most of the plums were lost. However, the apples survived, so we made cider."
+PAGE = f"<title>T</title><h1>Our year</h1><script>a; so b.</script><p>{STORY}</p><pre>x = 1. So y.</pre>"
+
+
+@pytest.fixture(scope="module")
+def classifier(tiny):
+    return Classifier(**tiny, progress=False)
+
+
+@pytest.fixture
+def annotate(cli, tiny_flags):
+    return lambda *words, **options: cli("annotate", *words, *tiny_flags, "-q", **options)
+
+
+def lines(result):
+    assert result.exit_code == 0, result.stderr
+    return [json.loads(line) for line in result.stdout.splitlines()]
+
+
+def brief(annotation):
+    return [
+        (each.arg1.text, each.connective_span and each.connective_span.text, each.arg2.text)
+        for each in annotation
+    ]
+
+
+def units(annotation):
+    return [annotation.text[start:end] for start, end in annotation.units]
+
+
+@pytest.mark.parametrize(
+    "name",
+    ["four_sentences", "unicode_offsets", "crlf", "one_sentence", "abbreviations", "repeated_sentences"],
+)
+def test_sentences_and_offsets(classifier, annotate, cases, name):
+    file = cases / f"{name}.txt"
+    expected = json.loads((cases / "sentences.expected.json").read_text())[file.name]
+    assert [list(span) for span in classifier.annotate(file).units] == expected
+    text = file.read_bytes().decode()
+    for line in lines(annotate(file)):
+        for part in filter(None, (line["arg1"], line["arg2"], line["connective_span"])):
+            assert text[part["start"] : part["end"]] == part["text"]
+
+
+def test_plain_prose_needs_no_preparation(annotate, cases):
+    first, second = lines(annotate(cases / "four_sentences.txt"))
+    assert (first["type"], first["arg1"]["start"], first["arg2"]["start"]) == ("implicit", 0, 22)
+    assert first["evidence"] and first["sense2"].startswith(first["sense"]) and first["connective"]
+    assert (second["type"], second["connective"], second["sense"]) == ("explicit", "however", "Comparison")
+    assert second["arg2"]["text"] == "the apples survived."
+    assert first["document"].endswith("four_sentences.txt")
+
+
+def test_pairs_stay_inside_paragraphs_unless_a_connective_ties_them(classifier, cases):
+    assert [(each.arg1.start, each.arg2.start) for each in classifier.annotate(cases / "crlf.txt")] == [
+        (0, 27),
+        (58, 82),
+    ]
+    assert brief(classifier.annotate("It rained.\n\nHowever, we left.")) == [
+        ("It rained.", "However", "we left.")
+    ]
+
+
+def test_repeated_sentences_keep_their_own_places(annotate, cases):
+    found = lines(annotate(cases / "repeated_sentences.txt"))
+    assert [(line["arg1"]["start"], line["arg2"]["start"]) for line in found] == [(0, 16), (16, 30), (30, 46)]
+
+
+def test_headings_and_list_markers_are_not_units(classifier, cases):
+    assert units(classifier.annotate(cases / "lists.txt")) == [
+        *(
+            "Three jobs remain:",
+            "Count the till.",
+            "Fold the awning.",
+            "Lock the cart.",
+            "spare bulbs",
+            "twine",
+        ),
+        *("Two rules apply.", "Keep the path clear.", "Take the rubbish home."),
+    ]
+
+
+@pytest.mark.parametrize("name", ["empty", "blank", "one_sentence"])
+@pytest.mark.parametrize("format", ["jsonl", "csv", "rels", "html", "table"])
+def test_no_relations_is_a_valid_result(annotate, cases, name, format):
+    result = annotate(cases / f"{name}.txt", "--format", format)
+    assert result.exit_code == 0
+    assert "No relations" in result.stderr
+    assert (
+        result.stdout.count("\n") == {"jsonl": 0, "table": 0, "csv": 1, "rels": 1}.get(format)
+        or format == "html"
+    )
+
+
+def test_own_units_are_used_as_they_are(classifier, annotate, cases):
+    file = cases / "presegmented.edus"
+    given_units = file.read_text().splitlines()
+    assert [(line["arg1"]["text"], line["arg2"]["text"]) for line in lines(annotate(file))] == list(
+        pairwise(given_units)
+    )
+    assert len(lines(annotate("-", "--markup", "units", input=file.read_bytes()))) == 2
+    assert units(classifier.annotate(" ".join(given_units), units=given_units)) == given_units
+
+
+def test_connectives_between_own_units(classifier):
+    pieces = ["If it rains,", "we stay", "because the roof leaks.", "Then we read."]
+    assert brief(classifier.annotate(" ".join(pieces), units=pieces)) == [
+        ("we stay", "If", "If it rains,"),
+        ("we stay", "because", "because the roof leaks."),
+        ("because the roof leaks.", "Then", "Then we read."),
+    ]
+    assert len(classifier.annotate("We sat. We ate.\n\nWe left.", units=[(0, 7), (8, 15), (17, 25)])) == 1
+
+
+@pytest.mark.parametrize("wrong", [["We ate.", "We sat."], [(0, 9), (8, 15)], [(0, 99)], [""], ["elsewhere"]])
+def test_units_that_do_not_fit_are_refused(classifier, wrong):
+    with pytest.raises(InputError, match=r"Unit \d"):
+        classifier.annotate("We sat. We ate.", units=wrong)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Although it rained, we left.", [("we left.", "Although", "it rained")]),
+        ("They stayed. He, however, left.", [("They stayed.", "however", "He, however, left.")]),
+        ("If it rains, then we stay.", [("then we stay.", "If", "it rains")]),
+        ("We keep cats and dogs.", []),
+        ("She went to the market to buy some eggs.", [("She went to the market", None, "to buy some eggs.")]),
+        (
+            "We rang, and they waited, but nobody came.",
+            [("We rang", "and", "they waited"), ("they waited", "but", "nobody came.")],
+        ),
+    ],
+)
+def test_relations_inside_sentences(classifier, text, expected):
+    assert brief(classifier.annotate(text)) == expected
+
+
+def test_clauses(classifier):
+    annotation = classifier.annotate("The mayor said that the bridge, which opened in May, is safe.")
+    clauses = [annotation.text[start:end] for start, end in annotation.clauses]
+    assert clauses == ["The mayor said", "that the bridge,", "which opened in May,", "is safe."]
+
+
+def test_a_pair_gets_the_answer_that_classify_gives(classifier):
+    first = classifier.annotate(STORY)[0]
+    assert first.prediction == classifier.classify(first.arg1.text, first.arg2.text)
+
+
+def test_markdown_marks_are_kept_in_offsets_but_not_read(classifier):
+    marked = "# Frost\n\n**The frost** came early. [Most](http://a.b/so_it) of the *plums* were lost."
+    marked += "\n\n```\nA. So b.\n```"
+    (relation,) = classifier.annotate(marked, markup="markdown")
+    assert relation.arg1.text == "**The frost** came early."
+    assert relation.arg2.text == "[Most](http://a.b/so_it) of the *plums* were lost."
+    assert relation.prediction == classifier.annotate(STORY)[0].prediction
+
+
+def test_html_offsets_index_the_text_that_is_written_out(annotate, tmp_path):
+    (page := tmp_path / "page.html").write_text(PAGE)
+    found = lines(annotate(page))
+    assert found[0]["document_text"] == f"Our year\n\n{STORY}"
+    assert found[0]["arg1"] == {"text": "The frost came early.", "start": 10, "end": 31}
+    assert annotate(page, "-o", tmp_path / "out.csv").exit_code == 0
+    assert json.loads((tmp_path / "out.csv.texts.jsonl").read_text())["text"] == found[0]["document_text"]
+    assert annotate(page, "--format", "csv").exit_code == 2
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+def test_encodings_give_the_same_result(annotate, encoding):
+    text = "The café was shut. We didn’t wait."
+    assert lines(annotate("-", input=text.encode(encoding))) == lines(annotate("-", input=text.encode()))
+
+
+def test_a_folder(annotate, tmp_path):
+    for name, text in {
+        "a.txt": STORY,
+        "b/empty.md": "",
+        "b/c.HTML": PAGE,
+        "d.png": "\0",
+        ".git/e.txt": STORY,
+    }.items():
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).write_text(text)
+    result = annotate(tmp_path)
+    assert [line["document"].rpartition("/")[2] for line in lines(result)] == ["a.txt"] * 3 + ["c.HTML"] * 3
+    assert "Left out 1 " in result.stderr
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.rels", "standoff"])
+def test_our_readers_take_the_output_back(annotate, tmp_path, name):
+    (story := tmp_path / "story.txt").write_text(STORY)
+    format = ["--format", "pdtb"] if name == "standoff" else []
+    assert annotate(story, "-o", tmp_path / name, *format).exit_code == 0
+    back = list(read(tmp_path / name))
+    assert [each.arg1 for each in back] == [line["arg1"]["text"] for line in lines(annotate(story))]
+    assert back[1].label.lower().startswith("comparison")
+
+
+def test_no_cell_is_a_formula(annotate):
+    result = annotate("-", "--format", "csv", input="=cmd is what he typed. @everyone saw it.")
+    (row,) = csv.DictReader(result.stdout.splitlines())
+    assert not any(cell.startswith(("=", "@")) for cell in row.values())
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.txt", b"\x89PNG\0\0", "is not text"),
+        ("a.pdf", b"%PDF", "is not named as text"),
+        ("a.html", b"<div>" * 6000, "nested"),
+        ("a.txt", b"a" * 50_001, "Split it"),
+        ("a.txt", None, "no such file"),
+    ],
+    ids=range(5),
+)
+def test_a_bad_file_is_refused_before_any_result(
+    annotate, cases, tmp_path, monkeypatch, name, content, message
+):
+    monkeypatch.setattr(documents, "LARGEST_DOCUMENT", 50_000)
+    if content:
+        (tmp_path / name).write_bytes(content)
+    result = annotate(cases / "four_sentences.txt", tmp_path / name)
+    assert (result.exit_code, result.stdout) == (2, "")
+    assert name in result.stderr and message in result.stderr
+
+
+def test_an_input_is_never_overwritten(annotate, tmp_path):
+    (page := tmp_path / "page.html").write_text(PAGE)
+    assert annotate(tmp_path, "-o", page).exit_code == 2
+    assert page.read_text() == PAGE
+
+
+def test_other_languages_get_a_reason_and_no_sense(classifier):
+    (relation,) = classifier.annotate(
+        "Der Frost kam sehr früh in diesem Jahr. Die meisten Pflaumen gingen verloren."
+    )
+    assert relation.sense is None and "unsupported" in relation.prediction.note
+
+
+def test_dataframes_in_and_out(classifier):
+    table = pd.DataFrame({"Text": [STORY, "", "We sat. We ate."]}, index=["a", "b", "c"])
+    rows = pd.DataFrame(classifier.annotate(table).rows())
+    assert rows["document"].tolist() == ["a", "a", "a", "c"]
+    assert all(
+        table["Text"][row.document][row.arg2_start : row.arg2_end] == row.arg2 for row in rows.itertuples()
+    )
+    with pytest.raises(InputError, match="column=NAME"):
+        classifier.annotate(table, column="body")
+    with pytest.raises(InputError, match="not text"):
+        classifier.annotate([STORY, None])
+
+
+def test_no_relation_falls_back_to_the_surface_for_other_weights(classifier):
+    related, explicit, _ = classifier.annotate(STORY)
+    (unrelated,) = classifier.annotate("Photo 3. Thanks!")
+    assert related.no_relation_basis == "surface" and explicit.no_relation is None
+    assert 0 < related.no_relation < unrelated.no_relation < 1
+
+
+def test_no_relation_is_fitted_to_the_shipped_weights():
+    from implicata.inference.model import Weights
+
+    basis = relatedness.Relatedness(Weights.load().fingerprint).basis
+    assert basis == "encoder", "run python -m training.relatedness"
+
+
+def test_spacy_component(tiny):
+    spacy = pytest.importorskip("spacy")
+    nlp = spacy.blank("en")
+    nlp.add_pipe("implicata", config={"options": {name: str(path) for name, path in tiny.items()}})
+    story, empty, short = nlp.pipe([STORY, "", "We sat. We ate."])
+    assert [len(doc.spans["relations"]) for doc in (story, empty, short)] == [3, 0, 1]
+    saved = spacy.tokens.Doc(nlp.vocab).from_bytes(story.to_bytes())
+    assert saved.spans["relations"][1].label_ == "Comparison"
+    assert saved.spans["relations_arg1"][1].text == "Most of the plums were lost."
+    assert saved.spans["relations"].attrs["relations"][1]["connective"] == "however"
+
+
+WORDS = [*CONNECTIVES, *"we left|It is|He|the dog|to eat|going home|é|🌧|İ|\ud800|1.|2)".split("|") * 12]
+GAPS = [" "] * 12 + [
+    ", ",
+    ". ",
+    ". ",
+    "; ",
+    ": ",
+    "—",
+    " (",
+    ' "',
+    "\r\n",
+    "\r",
+    "\n\n",
+    "\n- ",
+    "\n> ",
+    "**",
+    "`",
+]
+GAPS += [" [", "](a b) ", "<p>", "</b>", "\n# ", "\t", "\x0c", "\u2028"]
+
+
+@settings(max_examples=150)
+@given(
+    st.lists(st.tuples(st.sampled_from(WORDS), st.sampled_from(GAPS)), max_size=16),
+    st.sampled_from(["text", "markdown", "html", "units"]),
+)
+def test_any_text_gives_exact_spans(classifier, pieces, markup):
+    annotation = classifier.annotate("".join(word + gap for word, gap in pieces), markup=markup)
+    edges = [edge for span in annotation.units for edge in span]
+    assert edges == sorted(edges)
+    for relation in annotation:
+        first, second = sorted([relation.arg1[1:], relation.arg2[1:]])
+        assert 0 <= first[0] < first[1] <= second[0] < second[1] <= len(annotation.text)
+        assert relation.arg1.text.strip() and relation.arg2.text.strip()
+        assert relation.sense or relation.prediction.note
+    assert annotation.to_html().count("data-details=") == len(annotation.rows())

@@ -1,0 +1,66 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from implicata.text.markup import html_prose, html_text, prose_blocks
+from implicata.text.sentences import sentences
+
+
+def blocks(text, markdown=False):
+    return [text[start:end] for start, end in prose_blocks(text, markdown)]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Title\n\nIt rained.", ["It rained."]),
+        ("Title\n=====\n\nIt rained.", ["It rained."]),
+        ("CHAPTER I.\n\nIt rained.", ["It rained."]),
+        ("Title\nIt rained all through the night.", ["It rained all through the night."]),
+        ("it rained so we left", ["it rained so we left"]),
+        ("we sat down\n\nwe ate", ["we sat down", "we ate"]),
+        ("He was born in\n12. Then he grew.", ["He was born in\n12. Then he grew."]),
+        ("Do this:\r\n  1) Sit\r\n     down.\r\n  2) Stay.", ["Do this:", "Sit\r\n     down.", "Stay."]),
+    ],
+)
+def test_plain_text(text, expected):
+    assert blocks(text) == expected
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_markdown(line_end):
+    text = "---\ntitle: A\n\ntags: b\n---\n# H\n\nOne.\n\n    code\n\n> 1. 1 two\n\n"
+    text += "- [x] Three\n\n|a|\n|-|\n|b|\n\n![a](b)\n"
+    assert blocks(text.replace("\n", line_end), markdown=True) == ["One.", "1 two", "Three"]
+
+
+def test_html():
+    page = b"<title>T</title><nav><li>Home</nav><h1>Hi</h1>"
+    page += b"<p>One <b>caf\xe9</b>\n&amp; two<br><br>x<p hidden>no<pre>no</pre>"
+    text, spans = html_prose(page)
+    assert text == html_text(page) == "Home\n\nHi\n\nOne café & two\n\nx"
+    assert [text[start:end] for start, end in spans] == ["One café & two", "x"]
+
+
+def test_a_long_paragraph_is_split_like_a_short_one():
+    text = 'She said, "Go home." He went. ' * 1000
+    assert [text[start:end] for start, end in sentences(text)] == ['She said, "Go home."', "He went."] * 1000
+
+
+PIECES = st.lists(
+    st.sampled_from([*"aA.#>-*=|`<& \t\r\n\n\x0c\x85\xa0\"'", "1. ", "<p>", "</p>", "</html>", "<br>"])
+)
+
+
+@given(PIECES.map("".join))
+def test_spans_rise_and_hold_text(text):
+    for whole, spans in (
+        (text, prose_blocks(text, False)),
+        (text, prose_blocks(text, True)),
+        html_prose(text),
+        (text, sentences(text)),
+    ):
+        spans = list(spans)
+        edges = [edge for span in spans for edge in span]
+        assert edges == sorted(edges)
+        assert all(whole[start:end] == whole[start:end].strip() != "" for start, end in spans)
