@@ -38,7 +38,7 @@ _COLUMNS = {
     "digest": str,
     "body": bytes,
 }
-_SELECT = f"select {', '.join(_COLUMNS)} from replies"
+_NAMES = ", ".join(_COLUMNS)
 
 
 def default_path() -> Path:
@@ -78,9 +78,9 @@ class Cache:
     """The file is made by the first write. With no path, replies are kept in memory."""
 
     def __init__(self, path: StrPath | None) -> None:
-        self.path = None if path is None else Path(path).expanduser()
-        self._lock = threading.RLock()
         self._database: Database | None = None
+        self._lock = threading.RLock()
+        self.path = None if path is None else Path(path).expanduser()
 
     def __enter__(self) -> Self:
         return self
@@ -97,7 +97,7 @@ class Cache:
             self._database = None
 
     def get(self, key: str) -> Entry | None:
-        rows = self._rows(f"{_SELECT} where key = ?", [key])
+        rows = self._rows(f"select {_NAMES} from replies where key = ?", [key])
         entry = _entry(rows[0]) if rows else None
         if rows and (entry is None or entry.key != key):
             raise self._damaged("a reply does not match its checksum")
@@ -110,7 +110,7 @@ class Cache:
                 return earlier
             row = {name: getattr(entry, name) for name in _COLUMNS} | {"body": zlib.compress(entry.body)}
             marks = ", ".join(f":{name}" for name in row)
-            database.execute(f"insert or replace into replies ({', '.join(row)}) values ({marks})", row)
+            database.execute(f"insert or replace into replies ({_NAMES}) values ({marks})", row)
         return entry
 
     def check_writable(self) -> None:
@@ -158,11 +158,13 @@ class Cache:
         """Every entry that can still be read, and None for each place where damage is in the way."""
         with self._explained():
             database = self._open(create=False, forgiving=True)
+        if database is None:
+            raise InputError("is empty, so it is not a cache. Copy or export it again.", self.path)
         position, step = 0, 1
-        while database and position < 2**62:
+        while position < 2**62:
             try:
                 row = database.execute(
-                    f"select rowid, {', '.join(_COLUMNS)} from replies where rowid > ? order by rowid limit 1",
+                    f"select rowid, {_NAMES} from replies where rowid > ? order by rowid limit 1",
                     [position],
                 ).fetchone()
             except sqlite3.DatabaseError:
@@ -268,7 +270,7 @@ _FIXES = {
     sqlite3.SQLITE_IOERR: _FREE_SPACE,
     sqlite3.SQLITE_READONLY: _PERMISSIONS,
     sqlite3.SQLITE_CANTOPEN: _PERMISSIONS,
-    sqlite3.SQLITE_BUSY: f"Another program has held it for {_LOCK_WAIT} seconds. Close that one and run again.",
+    sqlite3.SQLITE_BUSY: f"Another program has held it for {_LOCK_WAIT} seconds. Close it and run again.",
 }
 
 

@@ -47,8 +47,8 @@ def import_replies(cache: Cache, source: StrPath, on_conflict: OnConflict = "sto
                     cache.put(entry, replace=True)
         if counts.different and on_conflict == "stop":
             raise ImplicataError(
-                f"Nothing was imported: {source} has a different reply to {counts.different:,} of the requests"
-                f" in {cache.path}. Add --on-conflict keep or --on-conflict replace, or replay the file as it"
-                f" is with --cache {source} --offline."
+                f"Nothing was imported: {source} has a different reply to {counts.different:,} of the"
+                f" requests in {cache.path}. Add --on-conflict keep or --on-conflict replace, or replay the"
+                f" file as it is with --cache {source} --offline."
             )
     return counts

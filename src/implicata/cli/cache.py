@@ -78,7 +78,7 @@ def export(output: Path, force: bool, inputs: Inputs, **options: Any) -> None:
     "--on-conflict",
     type=choice("stop", "keep", "replace"),
     default="stop",
-    help="If the cache has a different reply to a request: import nothing (the default), keep it, or replace it.",
+    help="If a stored reply differs: import nothing (the default), keep it, or replace it.",
 )
 @shared("cache")
 def import_(file: Path, on_conflict: "OnConflict", cache: Path | None) -> None:

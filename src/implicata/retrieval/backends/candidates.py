@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 
 from implicata.cache import UNREAD, Entry
+from implicata.errors import InputError
 from implicata.retrieval.backends.protocol import Passage
 from implicata.retrieval.backends.replies import Haul
 from implicata.retrieval.examples import Examples, mine
@@ -82,4 +83,7 @@ def _page_text(page: Entry) -> str:
     is_html = header.get_content_type() != "text/plain"
     declared = [charset] if (charset := header.get_content_charset()) else []
     text = UnicodeDammit(page.body, declared, is_html=is_html, user_encodings=["utf-8", "windows-1252"])
-    return html_text(text.unicode_markup or "") if is_html else text.unicode_markup or ""
+    try:
+        return html_text(text.unicode_markup or "") if is_html else text.unicode_markup or ""
+    except InputError:  # nested too deep to read, so the snippet stands
+        return ""

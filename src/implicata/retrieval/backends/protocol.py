@@ -45,7 +45,7 @@ class Snippet(NamedTuple):
 
 
 class Backend(Protocol):
-    """It may also have `rules`, a `Rules`, and `explain(reply)`, to raise its own error for a status other than 200."""
+    """It may also have `rules`, and `explain(reply)` to raise its own error for a status other than 200."""
 
     name: str
 

@@ -72,7 +72,7 @@ class Replies:
         while pending:
             request = pending.popleft()
             name = _name(self.backend, request)
-            if not (entry := self._entry(name, errand and partial(self._send, request, errand))):
+            if not (entry := self._entry(name, partial(self._send, request, errand) if errand else None)):
                 haul.missing[key_of(*name)], page_costs = 1 + request.follow_ups + page_costs, 0
                 continue
             haul.used[entry.key] = entry.digest
@@ -85,7 +85,7 @@ class Replies:
         links = dict.fromkeys(text.url for text in haul.texts if isinstance(text, Snippet) and text.url)
         for url in list(links)[: self.linked_pages]:
             name = (PAGE, "", json.dumps({"url": url}))
-            if entry := self._entry(name, errand and partial(self._page, url)):
+            if entry := self._entry(name, partial(self._page, url) if errand else None):
                 haul.used[entry.key], haul.pages[url] = entry.digest, entry
             else:
                 haul.missing[key_of(*name)] = _REQUESTS_PER_PAGE

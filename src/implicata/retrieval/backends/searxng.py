@@ -22,7 +22,7 @@ class SearXNG(Service):
             "pageno": 1,
         }
         if self.settings["engines"]:
-            params["engines"] = self.settings["engines"]
+            params["engines"] = str(self.settings["engines"])
         url = self.url.removesuffix("/search") + "/search"
         return Request(url, params, follow_ups=int(self.settings["pages"]) - 1, context=frozenset())
 

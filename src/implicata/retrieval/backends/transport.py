@@ -31,12 +31,13 @@ def user_agent(needed_for: str | None = None) -> str:
         raise InputError(
             f"{needed_for} needs a way for sites to reach you. Set {CONTACT} to your e-mail address or URL."
         )
-    return f"implicata/{__version__} ({contact or 'discourse relation research'}) requests/{requests.__version__}"
+    library = requests.utils.default_user_agent("requests")
+    return f"implicata/{__version__} ({contact or 'no contact given'}) {library}"
 
 
 def failure(error: BaseException) -> TryAgain:
-    """Words an error by its root cause, since the text of the outer ones holds the URL, and so perhaps a key."""
-    while cause := error.__cause__ or error.__context__:
+    """Words an error by its root cause. The text of the outer ones holds the URL, and so perhaps a key."""
+    while not isinstance(error, TimeoutError) and (cause := error.__cause__ or error.__context__):
         error = cause
     if isinstance(error, TimeoutError):
         return TryAgain("no reply in time")

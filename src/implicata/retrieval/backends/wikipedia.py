@@ -75,7 +75,7 @@ class Wikipedia(Service):
             yield self._call({**request.params, **answer["continue"]}, wanted * _REQUESTS_PER_HIT, wanted)
 
     def _call(self, params: Mapping[str, Any], follow_ups: int, context: object = None) -> Request:
-        common = {"format": "json", "formatversion": 2, "maxlag": 5}
+        common: dict[str, str | int] = {"format": "json", "formatversion": 2, "maxlag": 5}
         return Request(self.url, {**params, **common}, follow_ups=follow_ups, context=context)
 
 
