@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from implicata import Classifier, InputError
@@ -149,6 +149,11 @@ def test_units_that_do_not_fit_are_refused(classifier, wrong):
 )
 def test_relations_inside_sentences(classifier, text, expected):
     assert brief(classifier.annotate(text)) == expected
+
+
+def test_an_endless_sentence_is_an_argument_but_is_not_cut(classifier):
+    endless = "We walked and we talked " * 100 + "all day."
+    assert brief(classifier.annotate(f"{endless} We slept.")) == [(endless, None, "We slept.")]
 
 
 def test_clauses(classifier):
@@ -314,6 +319,7 @@ GAPS += [" [", "](a b) ", "<p>", "</b>", "\n# ", "\t", "\x0c", "\u2028"]
 
 
 @settings(max_examples=150)
+@example([("We sat", ".`"), ("It is", ".")], "markdown")
 @given(
     st.lists(st.tuples(st.sampled_from(WORDS), st.sampled_from(GAPS)), max_size=16),
     st.sampled_from(["text", "markdown", "html", "units"]),

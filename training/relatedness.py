@@ -72,7 +72,8 @@ def main() -> None:
             chance, share = 1 / (1 + np.exp(-weights[0] - features[basis] @ weights[1:])), unrelated.mean()
             print(
                 f"| {split} | {basis} | {len(unrelated)} | {share:.1%} "
-                f"| {roc_auc_score(unrelated, chance):.3f} | {average_precision_score(unrelated, chance):.3f} "
+                f"| {roc_auc_score(unrelated, chance):.3f} "
+                f"| {average_precision_score(unrelated, chance):.3f} "
                 f"| {brier_score_loss(unrelated, chance):.3f} ({share * (1 - share):.3f}) |"
             )
 

@@ -113,8 +113,11 @@ class Document:
 
     def widened(self, start: int, end: int) -> Span:
         """A span of `reading`, with the markup that clings to its ends."""
-        while start and self.reading[start - 1] == " " and not self.text[start - 1].isspace():
-            start -= 1
+        first = start
+        while first and self.reading[first - 1] == " " and not self.text[first - 1].isspace():
+            first -= 1
+        # Marks with no space on either side go with the text before them.
+        start = first if not first or self.text[first - 1].isspace() else start
         while end < len(self.text) and self.reading[end] == " " and not self.text[end].isspace():
             end += 1
         return start, end

@@ -86,7 +86,8 @@ class Tagger:
         for length, numbers in by_length.items():
             rows = np.zeros((length, len(numbers), 3), np.intp)
             for column, number in enumerate(numbers):
-                rows[: len(words[number]), column] = [self._rows(word.group()) for word in words[number]]
+                if own_words := words[number]:
+                    rows[: len(own_words), column] = [self._rows(word.group()) for word in own_words]
             # Rounded, because the last bits of a matrix product vary with the size of the batch.
             odds = self._odds(rows).round(2)
             for column, number in enumerate(numbers):
