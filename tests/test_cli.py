@@ -13,7 +13,7 @@ from implicata.cli import COMMANDS, main
 
 ROOT = Path(__file__).parent.parent
 LEXICAL = ("--method", "lexical")
-ENDLESS = "import itertools\nprint('arg1,arg2')\nfor n in itertools.count(): print(f'It rained {n} times.,We left.')"
+ENDLESS = "print('arg1,arg2')\nfor n in range(10**9): print(f'It rained {n} times.,We left.')"
 
 
 def commands(group=main, prefix=""):

@@ -44,13 +44,13 @@ def as_pipe(folder, rows):
 
 
 def as_pdtb2_csv(folder, rows):
-    names = "Relation Section FileNumber Conn1 ConnHeadSemClass1 Conn2SemClass1 Arg1_RawText Arg2_RawText FullRawText"
+    names = "Relation Section FileNumber Conn1 ConnHeadSemClass1 Conn2SemClass1 Arg1_RawText Arg2_RawText"
     with (folder / "pdtb2.csv").open("w", newline="") as stream:
         body = [
             [kind, int(section), 7, GIVEAWAY, *SENSES, *PAIR, 'He said "no",\nand left.']
             for kind, section in rows
         ]
-        csv.writer(stream).writerows([names.split(), *body])
+        csv.writer(stream).writerows([[*names.split(), "FullRawText"], *body])
     return folder / "pdtb2.csv"
 
 

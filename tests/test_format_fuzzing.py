@@ -35,12 +35,21 @@ TEXT = st.text(
     | st.characters(min_codepoint=1, codec="utf-8"),
     max_size=12,
 )
+SCALARS = (
+    st.none()
+    | st.booleans()
+    | st.integers()
+    | st.floats()
+    | st.sampled_from(["", "Implicit", "Temporal", "\ud800"])
+)
+INNER_KEYS = st.sampled_from(["text", "RawText", "TokenList", "CharacterSpanList", "Temporal"])
 VALUES = st.recursive(
-    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["", "Implicit", "Temporal", "\ud800"]),
-    lambda inner: st.lists(inner, max_size=3) | st.dictionaries(st.sampled_from(["text", "RawText", "TokenList", "CharacterSpanList", "Temporal"]), inner, max_size=3),
-    max_leaves=5,
-)  # fmt: skip
-KEYS = "arg1 arg2 id sense sense2 type document genre note probability probabilities DocID Type Sense Arg1 Arg2 Connective ID"
+    SCALARS, lambda inner: st.lists(inner) | st.dictionaries(INNER_KEYS, inner), max_leaves=5
+)
+KEYS = (
+    "arg1 arg2 id sense sense2 type document genre note probability probabilities "
+    "DocID Type Sense Arg1 Arg2 Connective ID"
+)
 NAMES = [
     "semicolons",
     "tabs",

@@ -62,7 +62,7 @@ def _by_id(saved: list[Relation], dataset: Dataset, path: StrPath) -> list[Relat
         raise InputError(
             f"repeats the id {_id(repeated)!r}. Keep one prediction a pair.", path, repeated.line
         )
-    return [row for item in dataset.items if (row := found[item.position])]
+    return [match for item in dataset.items if (match := found[item.position])]
 
 
 def _by_order(saved: list[Relation], dataset: Dataset, path: StrPath) -> list[Relation]:

@@ -64,7 +64,8 @@ class Dataset:
             )
             raise InputError(problem, name)
         left_out: Counter[str] = Counter()
-        labelled, notes = {}, {}
+        labelled = {}
+        notes: dict[str, str] = {}
         for position, row in enumerate(rows):
             if row.unusable or row.type not in (None, "implicit"):
                 left_out[row.unusable or TYPES[row.type or ""]] += 1
@@ -118,7 +119,9 @@ class Dataset:
         """Everything that decides a score: the system's own signature, then the data and how it is scored."""
         digest = hashlib.sha256()
         for item in self.items:
-            digest.update(json.dumps([*item.relation.pair, item.senses]).encode())
+            digest.update(
+                json.dumps([*item.relation.pair, item.senses, item.relation.between_sentences]).encode()
+            )
         scoring = {"data": digest.hexdigest()[:8], "level": self.level, "inventory": self.inventory}
         return "|".join(f"{name}:{value}" for name, value in (system | scoring | {"gold": self.rule}).items())
 

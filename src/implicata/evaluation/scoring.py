@@ -70,7 +70,7 @@ class Scorer:
         gold = self._gold_of(chosen)
         counts = gold.confusion(predicted[chosen])
         answered = [at for at in chosen.tolist() if answers[at].sense]
-        figures = self._headline(chosen, predicted) | {
+        figures: Figures = self._headline(chosen, predicted) | {
             "intervals": intervals(counts),
             "coverage": len(answered) / len(chosen),
             "classes": self._by_class(counts),

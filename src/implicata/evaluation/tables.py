@@ -121,15 +121,8 @@ def facts(figures: Figures) -> list[tuple[str, str]]:
     """How the score was counted."""
     found = [("Rows", f"{figures['n']:,} scored of {figures['rows']:,}, at level {figures['level']}")]
     if "settings" in figures:
-        found.insert(
-            0,
-            (
-                "Chosen",
-                "α {alpha:.2f}, β {beta:.2f}, γ {gamma:.2f}, N {top_n}, for the best {}".format(
-                    AIMS[figures["metric"]], **figures["settings"]
-                ),
-            ),
-        )
+        chosen = "α {alpha:.2f}, β {beta:.2f}, γ {gamma:.2f}, N {top_n}".format(**figures["settings"])
+        found.insert(0, ("Chosen", f"{chosen}, for the best {AIMS[figures['metric']]}"))
     if figures["left_out"]:
         found.append(("Left out", counted(figures["left_out"])))
     if "coverage" in figures:

@@ -121,7 +121,7 @@ class _Numbering:
                 [relation.arg1_spans, tuple(sorted(relation.arg2_spans + relation.connective_spans))]
             )
             units = [self._pieces(self._text, spans) for spans in both]
-        row = {}
+        row: dict[str, str] = {}
         for number, pieces in enumerate(units, 1):
             toks = ",".join(str(first) if first == last else f"{first}-{last}" for _, first, last in pieces)
             tokens = f" {_GAP} ".join(" ".join(_TOKEN.findall(text)) for text, _, _ in pieces)

@@ -63,7 +63,10 @@ def _table(book: Workbook, columns: Columns, path: str) -> tuple[Row, Iterator[R
 def _rows(sheet: Any, width: int) -> Iterator[Row]:
     sheet.reset_dimensions()  # some programs state them wrongly
     for number, values in enumerate(islice(sheet.iter_rows(values_only=True), _MOST_ROWS), 1):
-        yield number, [*map(_text, values), *[""] * (width - len(values))]
+        cells = list(values)
+        while cells and cells[-1] is None:  # cells that have only a style
+            cells.pop()
+        yield number, [*map(_text, cells), *[""] * (width - len(cells))]
 
 
 def _text(value: object) -> str:
