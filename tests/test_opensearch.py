@@ -33,7 +33,7 @@ class Handler(BaseHTTPRequestHandler):
         server.requests.append((self.path, body))
         status, reply = 200, WHOLE
         if server.login not in (None, self.headers.get("authorization")):
-            status, reply = 401, "Unauthorized"
+            status, reply = 401, {"error": {"type": "security_exception"}}
         elif "_mapping" in self.path:
             reply = {"notes": {"mappings": server.mappings}}
         elif "_bulk" in self.path:

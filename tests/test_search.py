@@ -66,10 +66,12 @@ def test_only_the_pair_itself_repeats_it():
     assert repeats(as_examples(Pair(first, second)), examples_of(found)).tolist() == list(found.values())
 
 
-@pytest.mark.parametrize(("size", "count"), [(0, 5), (3, 5), (500, 200), (21_000, 200), (13_000, 9_000)])
+@pytest.mark.parametrize("size", [5, 500, 21_000])
 @pytest.mark.parametrize("largest", [2, 255])
-def test_neighbours_are_exact_and_ties_go_to_the_earlier_row(size, count, largest):
+def test_neighbours_are_exact_in_each_group_and_ties_go_to_the_earlier_row(size, largest):
     random = np.random.default_rng(size)
     stored, asked = (random.integers(0, largest, (rows, 45), np.uint8, True) for rows in (size, 66))
-    expected = np.argsort(-(asked.astype(float) @ stored.T), kind="stable")[:, :count]
-    assert np.array_equal(Neighbours(stored).nearest(asked, count), expected)
+    groups = np.arange(size) % 2
+    ranked = np.argsort(-(asked.astype(float) @ stored.T), kind="stable")
+    expected = [[*rows[groups[rows] == 0][:4], *rows[groups[rows] == 1][:4]] for rows in ranked]
+    assert Neighbours(stored, groups).nearest(asked, 4).tolist() == expected

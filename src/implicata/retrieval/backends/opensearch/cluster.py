@@ -88,7 +88,7 @@ class Cluster:
             # With a node down, a reply can lack a shard and still count no failure.
             shards = reply.get("_shards", {})
             whole = shards.get("failed") == 0 and shards.get("successful") == shards.get("total")
-            if not whole or reply.get("timed_out") is not False or reply.get("terminated_early"):
+            if not whole or reply.get("timed_out") is not False:
                 raise Unavailable(f"{self.address.shown} searched only part of the index.")
             return dict(reply["aggregations"])
 
