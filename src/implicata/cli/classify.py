@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import tee
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -18,6 +18,10 @@ from implicata.formats.records import column_names
 from implicata.formats.relation import Relation, Result, counted, reason_of
 from implicata.formats.writing import FORMATS
 from implicata.progress import progress
+from implicata.types import Prediction
+
+if TYPE_CHECKING:
+    from implicata.classifier import Classifier
 
 _FORMATS = ("table", *FORMATS)
 _QUICK = 100
@@ -70,22 +74,31 @@ def command(
         return
 
     tally = _Tally()
-    if total == 0 and inputs.paths:
-        emit([], format, output)
-    else:
-        relations, ahead = tee(relations)
-        predictions = classifier.classify_many((each.pair for each in ahead), assume_implicit=assume_implicit)
-        # Results on the screen are their own sign of progress.
-        shown = (
-            classifier.progress
-            and (total is None or total > _QUICK)
-            and bool(output or not sys.stdout.isatty())
-        )
-        with progress("Classifying", total, shown and sys.stderr.isatty()) as advance:
-            # Predictions lead, so that an error in reading comes out of them and is not lost.
-            results = (Result(next(relations), prediction) for prediction in predictions)
-            emit(tally.watching(results, advance), format, output, columns)
+    # With no pairs, no model is loaded.
+    results = iter(()) if total == 0 and inputs.paths else _results(classifier, relations, assume_implicit)
+    # Results on the screen are their own sign of progress.
+    unseen = bool(output or not sys.stdout.isatty()) and (total is None or total > _QUICK)
+    with progress("Classifying", total, unseen and classifier.progress and sys.stderr.isatty()) as advance:
+        emit(tally.watching(results, advance), format, output, columns)
     tally.report(inputs.name)
+
+
+def _results(
+    classifier: "Classifier", relations: Iterator[Relation], assume_implicit: bool
+) -> Iterator[Result]:
+    relations, ahead = tee(relations)
+    predictions = classifier.classify_many((each.pair for each in ahead), assume_implicit=assume_implicit)
+
+    def result(prediction: Prediction) -> Result:
+        relation = next(relations)
+        if prediction.explicit and relation.type == "implicit":  # the file knows better
+            prediction = next(classifier.classify_many([relation.pair], assume_implicit=True))
+        return Result(
+            relation, replace(prediction, note=relation.unusable) if relation.unusable else prediction
+        )
+
+    # Predictions lead, so that an error in reading comes out of them and is not lost.
+    return map(result, predictions)
 
 
 def _survey(inputs: Inputs) -> tuple[int, list[str]]:
@@ -108,8 +121,6 @@ class _Tally:
 
     def watching(self, results: Iterable[Result], advance: Callable[[int], None]) -> Iterator[Result]:
         for relation, prediction in results:
-            if relation.unusable:
-                prediction = replace(prediction, note=relation.unusable)
             self._rows += 1
             if prediction.failed:
                 self._failed, self._last_failure = self._failed + 1, prediction.note

@@ -14,13 +14,14 @@ from implicata.types import Evidence, Prediction
 
 _COLOURS = {"Comparison": "magenta", "Contingency": "yellow", "Expansion": "cyan", "Temporal": "green"}
 _WIDEST, _BAR = 110, 10
-_ARGUMENT, _QUOTED = 300, 90
+_ARGUMENT, _QUOTED = 300, 72
 """Characters shown of each of a pair's texts, and of a voter's."""
 
 
 def show(results: Iterable[Result], stream: IO[str]) -> None:
     console = Console(file=stream, highlight=False)
     console.width = min(console.width, _WIDEST)
+    mark = "" if console.color_system and not console.no_color else "*"
     for number, result in enumerate(results, 1):
         relation, prediction = result
         with console.capture() as drawn:
@@ -29,7 +30,7 @@ def show(results: Iterable[Result], stream: IO[str]) -> None:
             if prediction.note and prediction.sense:
                 console.print(Padding.indent(Text(_line(prediction.note), "italic"), 2))
             if prediction.evidence:
-                console.print(Padding.indent(_voters(prediction.evidence), 2))
+                console.print(Padding.indent(_voters(prediction.evidence, mark), 2))
         block = "".join(f"{line.rstrip()}\n" for line in drawn.get().splitlines()) + "\n"
         stream.write(block.encode(console.encoding, "replace").decode(console.encoding))
         stream.flush()
@@ -67,19 +68,21 @@ def _pair(result: Result) -> Text:
     if prediction.explicit or not prediction.connective:
         return Text.assemble(first, bar, second)
     suggested = (f"[{prediction.connective}] ", style)
-    return Text.assemble(
-        *((suggested, first, bar) if prediction.fronted else (first, " ", suggested)), second
-    )
+    if prediction.fronted:
+        return Text.assemble(suggested, first, bar, second)
+    opening = second[:4] if second[:4].lower() == "and " else ""  # "and [then] she left"
+    return Text.assemble(first, " ", opening, suggested, second.removeprefix(opening))
 
 
-def _voters(evidence: Iterable[Evidence]) -> Table:
+def _voters(evidence: Iterable[Evidence], mark: str) -> Table:
+    """`mark` sets off each connective where colour cannot."""
     table = Table.grid(padding=(0, 1))
     table.add_column(justify="right", style="dim", no_wrap=True, min_width=5)
     table.add_column(overflow="fold")
     for voter in evidence:
         passage = Text.assemble(
             (_end(voter.arg1, _QUOTED), "dim"),
-            (f" {_line(voter.connective or f'[{voter.stated}]')} ", _COLOURS[voter.sense]),
+            (f" {mark}{_line(voter.connective or f'[{voter.stated}]')}{mark} ", _COLOURS[voter.sense]),
             (_start(voter.arg2, _QUOTED), "dim"),
             (f" ({_line(voter.source)})", "dim italic"),
         )
