@@ -139,6 +139,7 @@ def test_units_that_do_not_fit_are_refused(classifier, wrong):
         ("Although it rained, we left.", [("we left.", "Although", "it rained")]),
         ("They stayed. He, however, left.", [("They stayed.", "however", "He, however, left.")]),
         ("If it rains, then we stay.", [("then we stay.", "If", "it rains")]),
+        ("It was shocking; nobody had seen it.", [("It was shocking", None, "nobody had seen it.")]),
         ("We keep cats and dogs.", []),
         ("She went to the market to buy some eggs.", [("She went to the market", None, "to buy some eggs.")]),
         (
@@ -190,6 +191,12 @@ def test_html_offsets_index_the_text_that_is_written_out(annotate, tmp_path):
 def test_encodings_give_the_same_result(annotate, encoding):
     text = "The café was shut. We didn’t wait."
     assert lines(annotate("-", input=text.encode(encoding))) == lines(annotate("-", input=text.encode()))
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+def test_line_endings_give_the_same_units(classifier, line_end):
+    annotation = classifier.annotate("Title\n\nWe sat.\n\n- We ate\n- We left".replace("\n", line_end))
+    assert units(annotation) == ["We sat.", "We ate", "We left"]
 
 
 def test_a_folder(annotate, tmp_path):

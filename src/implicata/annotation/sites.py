@@ -1,5 +1,6 @@
 """Finds the places in a document where two arguments meet, before any sense is given."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
@@ -18,7 +19,7 @@ from implicata.retrieval.miner import (
     sentence_links,
 )
 from implicata.text.clauses import Tags, tagger
-from implicata.text.grammar import LOOKAHEAD, has_verb, opening_words
+from implicata.text.grammar import LOOKAHEAD, has_verb, opening_words, opens_clause, spaced, sure_verbs
 from implicata.text.joint import core
 from implicata.text.sentences import Span
 
@@ -48,6 +49,7 @@ _DOUBTFUL = frozenset(
         "i mean",
     )
 )
+_STOP = re.compile(r"[;:]\s+(?=\w)")
 _TOGETHER = 256
 """Sentences that the tagger reads at once."""
 
@@ -125,7 +127,12 @@ def _in_sentence(text: str, sentence: Span, previous: Span | None, tags: Tags) -
         for start, odds in zip(tags.starts[1:], tags.implicit[1:].tolist(), strict=True)
         if odds > IMPLICIT_ODDS
     }
-    joints |= {link.arg2[0][0] for link in links.values() if link.connective.text == ":"}
+    joints |= {
+        stop.end()
+        for stop in _STOP.finditer(text, *sentence)
+        if opens_clause(opening_words(text, stop.end(), sentence[1]))
+        and not sure_verbs().isdisjoint(spaced(text[sentence[0] : stop.start()]).split())
+    }
     found += (_around(text, at, [sentence[0], *tags.boundaries()[1:], sentence[1]]) for at in joints - stated)
     found.sort(key=lambda site: site.position)
     return [

@@ -57,9 +57,9 @@ class Document:
                 raise InputError(str(error), name) from error
             return cls(name, text, markup, blocks)
         if markup == "units":
-            blocks = [trimmed(text, *block) for block in paragraphs(text)]
+            blocks = [trimmed(text, *block) for block in paragraphs(_with_line_feeds(text))]
             return cls(name, text, markup, [block for block in blocks if block[0] < block[1]])
-        return cls(name, text, markup, list(prose_blocks(text, markup == "markdown")))
+        return cls(name, text, markup, list(prose_blocks(_with_line_feeds(text), markup == "markdown")))
 
     @classmethod
     def in_units(cls, name: str, text: str, units: Iterable[str | Span]) -> Self:
@@ -88,7 +88,7 @@ class Document:
     def reading(self) -> str:
         """The text as the rules and models read it. It has the same length, so it has the same offsets."""
         # A lone surrogate is not text that any encoding can pass on.
-        text = self.text.encode(errors="replace").decode()
+        text = _with_line_feeds(self.text.encode(errors="replace").decode())
         if self.markup == "markdown":
             return without_inline_markup(text, self.blocks)
         return self.text if text == self.text else text
@@ -121,6 +121,11 @@ class Document:
         while end < len(self.text) and self.reading[end] == " " and not self.text[end].isspace():
             end += 1
         return start, end
+
+
+def _with_line_feeds(text: str) -> str:
+    """Old Mac files end their lines with a carriage return alone."""
+    return re.sub(r"\r(?!\n)", "\n", text)
 
 
 def list_files(paths: Iterable[Path]) -> tuple[list[Path], int]:
