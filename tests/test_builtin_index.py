@@ -61,10 +61,13 @@ def test_a_new_miner_builds_it_again(monkeypatch):
     assert builtin_index(None, 1, False).signature() != before
 
 
-def test_the_recipe_covers_the_miner_and_all_it_knows_of_text():
-    covered = {str(file) for pattern in builtin._DECIDES_MINING for file in builtin._PACKAGE.glob(pattern)}
-    parts = ("implicata.text.", "implicata.retrieval.miner")
-    assert {module.__file__ for name, module in sys.modules.items() if name.startswith(parts)} <= covered
+def test_the_recipe_covers_all_that_the_miner_imports():
+    probe = "import sys, implicata.retrieval.examples; print(*sys.modules)"
+    names = subprocess.run([sys.executable, "-c", probe], capture_output=True, text=True).stdout.split()
+    parts = ("implicata.text.", "implicata.retrieval.")
+    imported = {sys.modules[name].__file__ for name in names if name.startswith(parts)}
+    assert imported
+    assert imported <= {str(file) for each in builtin._DECIDES_MINING for file in builtin._PACKAGE.glob(each)}
 
 
 def test_damage_names_the_folder_to_delete(indexes):

@@ -16,7 +16,7 @@ FILES = {
     "a.md": f"---\ntitle: x\n---\n# Title\n\n{FIRST.replace('shut', '[**shut**](http://x.test)')}\n\n"
     f"```\nif it fails, we stop\n```\n\n- {SECOND}\n",
     "a.html": f"<nav>Home</nav><h1>Title</h1><p>{FIRST}<script>x()</script><p>{SECOND}",
-    "a.jsonl": "\n" + json.dumps({"Text": PROSE}) + "\n\n",
+    "a.jsonl": "\n" + json.dumps({"Text": PROSE}) + ",\n\n",
 }
 
 
@@ -82,7 +82,8 @@ def test_a_damaged_archive_is_reported(tmp_path, packing, harm):
     with xopen(f"a.txt{packing}", "wb", threads=0) as file:
         file.write(PROSE.encode())
     (tmp_path / f"a.txt{packing}").write_bytes(harm((tmp_path / f"a.txt{packing}").read_bytes()))
-    assert list(read(f"a.txt{packing}")[1].values()) == [[f"a.txt{packing}"]]
+    ((place,),) = read(f"a.txt{packing}")[1].values()
+    assert place.startswith(f"a.txt{packing}")
 
 
 def test_binary_empty_and_oversized_files_are_reported(tmp_path, monkeypatch):
@@ -90,7 +91,7 @@ def test_binary_empty_and_oversized_files_are_reported(tmp_path, monkeypatch):
     for name, data in {"a.txt": b"\x89PNG\0\0", "b.txt": b"", "c.html": PROSE.encode()}.items():
         (tmp_path / name).write_bytes(data)
     documents, skipped = read(".")
-    assert (documents, list(skipped.values())) == ([], [["a.txt"], ["b.txt"], ["c.html"]])
+    assert (documents, list(skipped.values())) == ([], [["a.txt:1"], ["b.txt"], ["c.html"]])
 
 
 @pytest.mark.parametrize("gap", ["\n\n", "\n"])

@@ -95,6 +95,14 @@ def test_an_example_keeps_its_source_and_votes(tmp_path, cli):
     assert voter.source == (tmp_path / "notes" / "day.md").as_posix()
 
 
+def test_a_page_that_cannot_be_read_is_reported_and_stops_nothing(tmp_path):
+    (tmp_path / "deep.html").write_text("<div>" * 20_000 + LIFT)
+    (tmp_path / "flat.html").write_text(f"<p>{LIFT}")
+    report = lexical(tmp_path, tmp_path / "index")
+    assert report.examples == 1
+    assert report.skipped[mining.TOO_DEEP].first == [(tmp_path / "deep.html").as_posix()]
+
+
 @pytest.mark.parametrize("text", [LIFT, json.dumps({"text": LIFT, "id": "a\tb\nc"})])
 def test_stdin_is_text_or_json_lines(tmp_path, cli, text):
     result = cli("index", "-", "-o", tmp_path, "--method", "lexical", "--json", input=text)
@@ -328,6 +336,7 @@ def test_an_unreadable_index_is_refused(tmp_path, harm, problem):
         ("a.txt -o a.txt", "is a file"),
         ("-o index", "Name the files"),
         ("a.txt -o index --encode 5", "--encode is for the neural method"),
+        ("a.txt -o http://127.0.0.1/notes --offline", "Leave out --offline"),
         ("plain.txt -o index", "No example was found"),
         ("a.jsonl -o index", "--text-field): a.jsonl:1"),
     ],

@@ -83,12 +83,8 @@ class Corpus:
             damage = Exception if _is_compressed(file) else OSError
             try:
                 yield from self._opened(file, advance)
-            except InputError:
-                self._skip(
-                    f"not text, or a line has over {LONGEST_LINE:,} characters; read up to there", file
-                )
             except damage as error:
-                self._skip(getattr(error, "strerror", None) or "damaged or cut short; read up to there", file)
+                self.skip(getattr(error, "strerror", None) or "damaged or cut short; read up to there", file)
 
     def _opened(self, file: Path, advance: Callable[[int], None]) -> Iterator[Document]:
         from xopen import xopen
@@ -118,7 +114,7 @@ class Corpus:
     def _walked(self, top: Path) -> Iterator[Path]:
         seen = {self._left_out}
         for parent, folders, names in os.walk(
-            top, onerror=lambda error: self._skip(str(error.strerror), error.filename), followlinks=True
+            top, onerror=lambda error: self.skip(str(error.strerror), error.filename), followlinks=True
         ):
             if (real := Path(parent).resolve()) in seen:
                 folders.clear()
@@ -129,24 +125,35 @@ class Corpus:
                 if _kind(file) and file.is_file():
                     yield file
                 else:
-                    self._skip(f"not a file of {_READABLE}", file)
+                    self.skip(f"not a file of {_READABLE}", file)
 
     def _read(self, stream: IO[bytes], file: Path) -> Iterator[Document]:
         kind, name = _kind(file), "stdin" if file == STDIN else file.as_posix()
         if kind in ("html", "markdown"):
             if len(data := stream.read(LARGEST_PAGE + 1)) > LARGEST_PAGE:
-                self._skip(f"larger than {LARGEST_PAGE // 10**6} MB; split it", file)
+                self.skip(f"larger than {LARGEST_PAGE // 10**6} MB; split it", file)
             else:
                 yield Document(name, kind, data if kind == "html" else _utf8(decode(data)))
             return
-        lines = decoded_lines(stream, file)
+        lines = self._lines(stream, name)
         first = next(lines, "")
         if kind == "jsonl" or (kind is None and first.startswith("{")):
             yield from self._records(chain([first], lines), name)
         elif first:
             yield from (Document(name, "text", _utf8(piece)) for piece in _pieces(chain([first], lines)))
+
+    def _lines(self, stream: IO[bytes], name: str) -> Iterator[str]:
+        number = 1
+        try:
+            for line in decoded_lines(stream, name):
+                yield line
+                number += 1
+        except InputError:
+            reason = f"not text, or a line of over {LONGEST_LINE:,} characters; read up to there"
+            self.skip(reason, f"{name}:{number}")
         else:
-            self._skip("empty", file)
+            if number == 1:
+                self.skip("empty", name)
 
     def _records(self, lines: Iterable[str], name: str) -> Iterator[Document]:
         for number, line in enumerate(lines, 1):
@@ -154,22 +161,22 @@ class Corpus:
                 continue
             place = f"{name}:{number}"
             try:
-                record = json.loads(line, strict=False)
+                record = json.loads(line.rstrip().removesuffix(","), strict=False)
             except (ValueError, RecursionError):
                 record = None
             if not isinstance(record, dict):
-                self._skip("not a JSON object on one line", place)
+                self.skip("not a JSON object on one line", place)
                 continue
             fields = {key.strip().lower(): value for key, value in record.items()}
             text = record.get(self._text_field, fields.get(self._text_field.lower()))
             if not isinstance(text, str):
-                self._skip(f'no "{self._text_field}" field; name another with --text-field', place)
+                self.skip(f'no "{self._text_field}" field; name another with --text-field', place)
                 continue
             names = (fields.get(key) for key in _NAME_FIELDS)
             source = next((str(each) for each in names if isinstance(each, str | int) and each != ""), place)
             yield Document(source[:_LONGEST_NAME], "text", _utf8(text))
 
-    def _skip(self, reason: str, place: StrPath) -> None:
+    def skip(self, reason: str, place: StrPath) -> None:
         skipped = self.skipped.setdefault(reason, Skipped())
         skipped.count += 1
         if len(skipped.first) < 3:

@@ -69,7 +69,9 @@ def phrase_keys(hashes: Ints, size: int) -> NDArray[np.uint64]:
 def spread(starts: Ints, lengths: Ints) -> NDArray[np.int64]:
     """The ranges start..start+length, one after another."""
     ends = lengths.cumsum(dtype=np.int64)
-    return (starts - (ends - lengths)).repeat(lengths) + np.arange(ends[-1] if len(ends) else 0)
+    places = np.arange(ends[-1] if len(ends) else 0, dtype=np.int64)
+    places += (starts - (ends - lengths)).repeat(lengths)
+    return places
 
 
 def run_starts(ordered: Ints) -> Ints:

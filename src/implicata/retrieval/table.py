@@ -18,7 +18,7 @@ ROW_BITS = 24
 
 def posting_keys(phrases: NDArray[np.uint64], sides: Ints | int) -> NDArray[np.uint64]:
     """40 bits for a phrase in Arg1 (side 0) or in Arg2 (side 1)."""
-    return phrases >> np.uint64(ROW_BITS + 1) << np.uint64(1) | np.asarray(sides, np.uint64)
+    return np.asarray(phrases >> ROW_BITS + 1 << 1 | np.asarray(sides, np.uint64), np.uint64)
 
 
 def packed_postings(examples: Examples, size: int) -> NDArray[np.uint64]:
@@ -27,7 +27,7 @@ def packed_postings(examples: Examples, size: int) -> NDArray[np.uint64]:
     phrases, arguments = examples.phrases(size)
     packed = posting_keys(phrases, arguments & 1) << np.uint64(ROW_BITS) | (arguments >> 1).astype(np.uint64)
     packed.sort()
-    return packed[run_starts(packed)]
+    return np.asarray(packed[run_starts(packed)])
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,6 +1,7 @@
 """Builds an index, adds to it, or resumes either."""
 
 import hashlib
+import json
 import os
 import re
 import secrets
@@ -23,7 +24,7 @@ from implicata.progress import progress as showing
 from implicata.retrieval.index import encoding
 from implicata.retrieval.index.builtin import mining_recipe
 from implicata.retrieval.index.manifest import MANIFEST, UNFINISHED, Manifest, damaged
-from implicata.retrieval.index.mining import batches, document_digest, mined, recorded, saved
+from implicata.retrieval.index.mining import TOO_DEEP, batches, document_digest, mined, recorded, saved
 from implicata.retrieval.index.report import IndexReport, by_sense, nothing_found
 from implicata.retrieval.index.store import VECTORS, Store
 from implicata.retrieval.index.workers import Workers
@@ -32,6 +33,7 @@ from implicata.settings import Method
 
 ENCODED = 20_000
 _LOCK, _DOCUMENTS = "implicata-index.lock", "documents.bin"
+_UNREAD = ".unread"
 _STORE_NAME = re.compile(r"(examples|encoded)-[0-9a-f]{12}")
 
 
@@ -60,6 +62,8 @@ def build_index(
         raise InputError(f'encode is {encode!r}. Give a number of examples, or "all".')
     if encode and (remote or method == "lexical"):
         raise InputError("--encode is for the neural method and a local index. Leave it out.")
+    if remote and offline:
+        raise InputError("Loading OpenSearch needs a connection. Leave out --offline.")
     if not named and (remote or not Path(output, MANIFEST).exists()):
         raise InputError("Name the files or folders to index.")
     corpus = Corpus(named, text_field, leave_out=None if remote else Path(output))
@@ -123,7 +127,7 @@ class _Update:
         documents = len(self._new_documents) + self._known_documents
         if (not self._found and not self._old) or (not documents and (corpus.files or corpus.skipped)):
             self._scratch.rmdir()
-            if not any(run.stat().st_size for run in self._kept.iterdir()):
+            if not any(run.stat().st_size for run in self._kept.glob("*.run")):
                 shutil.rmtree(self._kept)
             raise nothing_found(corpus, documents)
         examples = self._old if self._old and not runs and not self._old.outdated() else self._merge(runs)
@@ -175,6 +179,9 @@ class _Update:
         with showing("Finding examples", corpus.size(), self._shown) as advance:
             for found in self._workers.map(_mine_run, unmined(corpus.documents(advance))):
                 self._found += found
+        for note in filter(Path.exists, (run.with_suffix(_UNREAD) for run in runs)):
+            for source in json.loads(note.read_bytes()):
+                corpus.skip(TOO_DEEP, source)
         return runs
 
     def _merge(self, runs: list[Path]) -> Store:
@@ -216,7 +223,9 @@ class _Update:
 
 def _mine_run(work: tuple[Path, list[Document]]) -> int:
     run, documents = work
-    records = mined(documents)
+    records, unread = mined(documents)
+    if unread:
+        run.with_suffix(_UNREAD).write_text(json.dumps(unread), encoding="utf-8")
     with whole(run) as scratch:
         scratch.write_bytes(records)
     return records.count(b"\n")

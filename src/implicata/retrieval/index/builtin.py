@@ -21,7 +21,7 @@ ENCODED = 4_000
 _PACKAGE = Path(__file__).parents[2]
 _DECIDES_MINING = (
     *("text/*.py", "data/words.tsv", "formats/corpus.py", "retrieval/index/records.py"),
-    *("retrieval/connectives.py", "retrieval/examples.py", "retrieval/miner*.py", "retrieval/miner/*.py"),
+    *("retrieval/connectives.py", "retrieval/examples.py", "retrieval/miner.py", "retrieval/usage.py"),
 )
 _DECIDES_SELECTION = ("retrieval/selection.py", "retrieval/connectives.py", "text/grammar.py")
 
@@ -89,7 +89,7 @@ def _mine(folder: Path, threads: int, shown: bool) -> None:
         tempfile.TemporaryDirectory(dir=folder.parent) as scratch,
     ):
         runs = []
-        for run in saved(workers.map(mined, work), Path(scratch)):
+        for run in saved((each.records for each in workers.map(mined, work)), Path(scratch)):
             runs.append(run)
             advance(1)
         write_store(runs, folder, workers)

@@ -46,9 +46,9 @@ def encode(
 ) -> Store:
     """Adds the vectors. Those in `journal` or an `earlier` file are used again; new ones join `journal`."""
     layout = vector_layout(len(encoder.head.bias))
-    with journal.open("ab") as log:
+    with journal.open("ab") as cut:
         # A run that was killed may have written part of an entry.
-        log.truncate(log.tell() - log.tell() % layout.itemsize)
+        cut.truncate(cut.tell() - cut.tell() % layout.itemsize)
     known = np.concatenate([np.fromfile(file, layout) for file in (journal, *earlier)])
     known = known[known["passage"].argsort()]
     known_passages = known["passage"].copy()

@@ -29,6 +29,10 @@ class LocalIndex:
 
     @classmethod
     def open(cls, path: StrPath) -> Self:
+        if "://" in str(path):
+            raise InputError(
+                "--index takes a folder. For an index on a cluster, use --backend opensearch=URL."
+            )
         folder = Path(path)
         manifest = Manifest.load(folder)
         try:

@@ -3,12 +3,15 @@
 import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
+from typing import NamedTuple
 
+from implicata.errors import InputError
 from implicata.formats.corpus import Document
 from implicata.retrieval.examples import mine
 from implicata.retrieval.index.records import as_example, as_record
 
 BATCH_BYTES = 500_000
+TOO_DEEP = "markup nested too deeply"
 
 
 def document_digest(document: Document) -> int:
@@ -31,13 +34,24 @@ def batches(documents: Iterable[Document]) -> Iterator[list[Document]]:
         yield batch
 
 
-def mined(documents: Sequence[Document]) -> bytes:
-    examples = (
-        example
-        for document in documents
-        for example in mine(document.prose(), " ".join(document.source.split()))
-    )
-    return b"".join(sorted(map(as_record, examples)))
+class Mined(NamedTuple):
+    records: bytes
+    unread: list[str]
+    """The sources of the pages that are nested too deeply to read."""
+
+
+def mined(documents: Sequence[Document]) -> Mined:
+    records: list[bytes] = []
+    unread = []
+    for document in documents:
+        source = " ".join(document.source.split())
+        try:
+            prose = document.prose()
+        except InputError:
+            unread.append(source)
+        else:
+            records += map(as_record, mine(prose, source))
+    return Mined(b"".join(sorted(records)), unread)
 
 
 def recorded(texts: Sequence[bytes]) -> bytes:

@@ -73,7 +73,7 @@ class Address:
         return cls(shown, nodes, index, shards, replicas, (user, password) if user else None)
 
 
-def certificate_files() -> dict[str, str]:
+def certificate_files() -> dict[str, Any]:
     """Options for the client. The server's certificate is always checked."""
     named = {option: os.environ[variable] for option, variable in _FILES.items() if os.environ.get(variable)}
     for option, file in named.items():

@@ -95,7 +95,7 @@ class Cluster:
         return self.persistently(attempt)
 
     def check_format(self) -> None:
-        for index in self.persistently(lambda: self.send("GET", "_mapping")).values() or [None]:
+        for index in self.persistently(lambda: self.send("GET", "_mapping")).values() or [{}]:
             try:
                 version = index["mappings"]["_meta"]["implicata"]
             except (KeyError, TypeError):
@@ -125,7 +125,9 @@ class NoSuchIndex(InputError):
 
 def _reason(reply: Any) -> str | None:
     """The innermost cause that the cluster names."""
-    cause, reason = reply.get("error") if isinstance(reply, dict) else None, None
+    cause: Any = reply.get("error") if isinstance(reply, dict) else None
+    reason = None
     while isinstance(cause, dict):
-        cause, reason = cause.get("caused_by"), cause.get("reason") or reason
+        reason = cause.get("reason") or reason
+        cause = cause.get("caused_by")
     return reason

@@ -5,7 +5,6 @@ import zlib
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
-from itertools import chain
 from typing import Any
 
 from implicata.errors import ImplicataError
@@ -14,7 +13,7 @@ from implicata.parallel import chunks, ordered_map
 from implicata.progress import progress
 from implicata.retrieval.backends.opensearch.cluster import FORMAT, Cluster, NoSuchIndex, Unavailable
 from implicata.retrieval.backends.secrets import worded
-from implicata.retrieval.index.mining import batches, mined
+from implicata.retrieval.index.mining import TOO_DEEP, batches, mined
 from implicata.retrieval.index.records import as_example, passage, precedence
 from implicata.retrieval.index.report import IndexReport, by_sense, nothing_found
 from implicata.retrieval.index.workers import Workers
@@ -57,12 +56,17 @@ def load(corpus: Corpus, url: str, workers: Workers, shown: bool) -> IndexReport
             documents += 1
             yield document
 
+    def actions(stream: Iterable[Document]) -> Iterator[bytes]:
+        for batch, unread in workers.map(_actions, batches(stream)):
+            yield from batch
+            for source in unread:
+                corpus.skip(TOO_DEEP, source)
+
     with (
         progress(f"Loading {cluster.address.shown}", corpus.size(), shown) as advance,
         ThreadPoolExecutor(_BULKS_AT_ONCE) as pool,
     ):
-        actions = chain.from_iterable(workers.map(_actions, batches(counted(corpus.documents(advance)))))
-        bulks = chunks(actions, _BULK_EXAMPLES)
+        bulks = chunks(actions(counted(corpus.documents(advance))), _BULK_EXAMPLES)
         for sent, created in ordered_map(pool, partial(_send, cluster), bulks, _BULKS_AT_ONCE):
             found, added = found + sent, added + created
     cluster.persistently(lambda: _refresh(cluster))
@@ -84,13 +88,14 @@ def _prepare(cluster: Cluster) -> None:
         cluster.check_format()
 
 
-def _actions(documents: Sequence[Document]) -> list[bytes]:
-    """Each example's two lines of a bulk request.
+def _actions(documents: Sequence[Document]) -> tuple[list[bytes], list[str]]:
+    """Each example's two lines of a bulk request, and the sources that could not be read.
 
     With key as id and precedence as version, the cluster keeps the copy that a local index would.
     """
+    records, unread = mined(documents)
     actions = []
-    for record in mined(documents).split(b"\n")[:-1]:
+    for record in records.split(b"\n")[:-1]:
         key, _, _, text = record.split(b"\t", 3)
         example = as_example(text)
         command = {"index": {"_id": key.decode(), "version": precedence(text), "version_type": "external"}}
@@ -101,7 +106,7 @@ def _actions(documents: Sequence[Document]) -> list[bytes]:
             "check": zlib.crc32(passage(text)) & _CHECK_MASK,
         }
         actions.append(f"{json.dumps(command)}\n{json.dumps(fields)}\n".encode())
-    return actions
+    return actions, unread
 
 
 def _send(cluster: Cluster, actions: list[bytes]) -> tuple[int, int]:
