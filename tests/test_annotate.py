@@ -211,7 +211,7 @@ def test_a_folder(annotate, tmp_path):
         (tmp_path / name).write_text(text)
     result = annotate(tmp_path)
     assert [line["document"].rpartition("/")[2] for line in lines(result)] == ["a.txt"] * 3 + ["c.HTML"] * 3
-    assert "Left out 1 " in result.stderr
+    assert "HTML: 1." in result.stderr
 
 
 @pytest.mark.parametrize("name", ["out.csv", "out.xlsx", "out.rels", "standoff"])

@@ -66,7 +66,7 @@ def command(
     files, others = list_files(paths)
     check_output(output, [*files, options["settings"], options["cache"]])
     if others:
-        tell(f"Left out {others:,} files that are not named as text, Markdown or HTML.")
+        tell(f"Files left out because they are not named as text, Markdown or HTML: {others:,}.")
     # Every file is read once before any work is done, so that a fault in the last one costs nothing.
     kept, size, has_html = {}, 0, False
     for file in files:
