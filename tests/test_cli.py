@@ -68,6 +68,7 @@ sys.exit(" ".join(set(heavy) & set(sys.modules)) or 0)
         ("classify", "-", "--sections", "25"),
         ("classify", "-", "--dry-run", *LEXICAL),
         ("evaluate",),
+        ("evaluate", "-", "-"),
         ("tune", "-"),
         ("nothing",),
     ],

@@ -79,6 +79,11 @@ def test_pairs_between_sentences_are_scored_apart(evaluate):
     assert (between["n"], between["baselines"]["majority"]["sense"]) == (1, "Temporal")
 
 
+def test_a_misspelt_type_is_reported(evaluate):
+    figures = evaluate("-", input="arg1,arg2,sense,type\nA.,B.,Temporal,Implicit\nA.,B.,Temporal,Explict\n")
+    assert figures["notes"] == ["Rows of no known type are taken to be implicit: 1, from stdin, line 3."]
+
+
 def test_pdtb_2_data_is_scored_eleven_ways(evaluate):
     figures = evaluate("-", "--level", 2, input="arg1,arg2,sense\nIt fell.,It broke.,Expansion.List\n")
     assert (figures["inventory"], len(figures["confusion"]["labels"])) == ("pdtb2", 11)

@@ -89,6 +89,10 @@ class Dataset:
                     "This is `classify` output. Its own gold senses need --sense-column input_sense."
                 )
 
+        if any(row.type for row in rows) and (untyped := [rows[at] for at in labelled if not rows[at].type]):
+            notes["type"] = (
+                f"Rows of no known type are taken to be implicit: {len(untyped):,}, from {untyped[0].place}."
+            )
         inventory = inventory or inventory_of(sense for senses in labelled.values() for sense in senses)
         items = []
         for position, senses in labelled.items():

@@ -63,6 +63,8 @@ def _corpus_files(folder: Path) -> list[Path]:
 
 
 def _read_file(path: str, columns: Columns) -> Iterator[Relation]:
+    if path == STDIN and (sys.stdin is None or sys.stdin.buffer.closed):
+        raise InputError("Stdin is closed, or has been read already. Give - only once.")
     try:
         opened = nullcontext(sys.stdin.buffer) if path == STDIN else Path(path).open("rb")  # noqa: SIM115
     except OSError as error:
