@@ -7,7 +7,7 @@ import pytest
 from hypothesis import settings
 from tiny_model import write_tiny_model
 
-pytest_plugins = ["browser"]
+pytest_plugins = ["browser", "services"]
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")

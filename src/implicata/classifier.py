@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from implicata import __version__
 from implicata.errors import ImplicataError, InputError
+from implicata.evaluation.labels import at_level, classes_of, parse_senses
 from implicata.files import StrPath
 from implicata.inference.encoder import Encoder
 from implicata.inference.learned import Learned
@@ -20,11 +21,10 @@ from implicata.parallel import usable_cores
 from implicata.pipeline import Pipeline, opened
 from implicata.ranking.verdict import Judge
 from implicata.retrieval.index import LocalIndex, builtin_index
-from implicata.retrieval.queries import Queries
-from implicata.senses import LEVEL1, LEVEL2, LEVEL2_PDTB2, Inventory, Level
+from implicata.senses import Inventory, Level
 from implicata.settings import Method, Settings
 from implicata.tables import as_pairs
-from implicata.types import Pair, Prediction
+from implicata.types import Prediction
 
 if TYPE_CHECKING:
     from implicata.annotation import Annotation
@@ -73,11 +73,10 @@ class Classifier:
 
         With `assume_implicit`, every pair is voted on, even if Arg2 opens with a connective.
         """
-        checked = self._replayable(as_pairs(pairs), assume_implicit)
-        return self.pipeline.run(checked, self.pipeline.prediction, assume_implicit)
+        return self.pipeline.run(as_pairs(pairs), self.pipeline.prediction, assume_implicit)
 
-    def annotate(self, text: str, **options: Any) -> Annotation:
-        """The explicit and implicit relations of a document, with character offsets."""
+    def annotate(self, text: Any, **options: Any) -> Annotation:
+        """The explicit and implicit relations of a text, a file or several, with character offsets."""
         from implicata.annotation import annotate
 
         return annotate(self, text, **options)
@@ -90,13 +89,15 @@ class Classifier:
             raise InputError(
                 "These settings came from --learn. Tune again from the defaults, on all your labels."
             )
-        return tune(self, list(self._replayable(as_pairs(pairs), True)), list(senses))
+        return tune(self, list(as_pairs(pairs)), self._senses(senses))
 
     def plan(self, pairs: Iterable[Any], *, assume_implicit: bool = False) -> Plan:
         """How many requests these pairs need and how many are cached. Sends nothing."""
         if not self._remote:
             raise InputError("Nothing would be sent: no remote backend is named. Add --backend NAME.")
-        return self._remote.plan(self._queries_of(as_pairs(pairs), assume_implicit))
+        kind = self.active_settings.queries
+        cases = (opened(pair, assume_implicit, kind, self._judge) for pair in as_pairs(pairs))
+        return self._remote.plan(case.queries for case in cases if case.queries)
 
     def signature(self) -> dict[str, str]:
         """Everything that has decided the predictions so far."""
@@ -115,7 +116,7 @@ class Classifier:
         return parts
 
     def fit(self, X: Iterable[Any], y: Iterable[str | Sequence[str]]) -> Self:
-        self._forget("settings_", "active_settings", "pipeline", "_judge")
+        self._forget("settings_", "tuning_", "active_settings", "pipeline", "_judge")
         self.tuning_ = self.tune(X, y)
         self._forget("active_settings", "pipeline", "_judge")
         self.settings_ = self.tuning_.settings
@@ -134,25 +135,37 @@ class Classifier:
         )
 
     def score(self, X: Iterable[Any], y: Iterable[str | Sequence[str]]) -> float:
-        """Accuracy: a prediction is right if it is any of the pair's senses."""
-        from implicata.evaluation.labels import parse_senses
-        from implicata.senses import cut
-
-        golds = ({cut(sense, self.level) for sense in parse_senses(label)} for label in y)
-        return float(np.mean([sense in gold for sense, gold in zip(self.predict(X), golds, strict=True)]))
+        """Accuracy: a prediction is right if it is any of the pair's senses. Pairs without one are left out."""
+        golds = (at_level(senses, self.level, self.inventory) for senses in self._senses(y))
+        return float(
+            np.mean([sense in gold for sense, gold in zip(self.predict(X), golds, strict=True) if gold])
+        )
 
     @property
     def classes_(self) -> NDArray[np.str_]:
-        return np.array(LEVEL1 if self.level == 1 else LEVEL2_PDTB2 if self.inventory == "pdtb2" else LEVEL2)
+        return np.array(classes_of(self.level, self.inventory))
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         return {option.name: getattr(self, option.name) for option in fields(self)}
 
     def set_params(self, **options: Any) -> Self:
-        changed = replace(self, **options)
-        vars(self).clear()
-        vars(self).update(vars(changed))
+        for name, value in options.items():
+            if name not in self.get_params():
+                raise InputError(
+                    f"There is no option {name!r}. The options are {', '.join(self.get_params())}."
+                )
+            setattr(self, name, value)
         return self
+
+    def __setattr__(self, name: str, value: object) -> None:
+        """Changing an option drops whatever was loaded under the old one."""
+        if name in vars(self):
+            self._forget(
+                *(key for key, part in vars(Classifier).items() if isinstance(part, cached_property))
+            )
+        if name in ("method", "settings"):
+            self._forget("settings_", "tuning_")
+        super().__setattr__(name, value)
 
     def __sklearn_tags__(self) -> Any:
         # Not inherited from BaseEstimator, because importing scikit-learn takes longer than classifying a pair.
@@ -203,7 +216,8 @@ class Classifier:
         else:
             method = Lexical(index, settings.similarity)
         remote = self._remote.sources if self._remote else ()
-        return Pipeline(method, remote, judge, settings.queries, self._threads)
+        check = self._remote.require_cached if self._remote and self.offline else None
+        return Pipeline(method, remote, judge, settings.queries, self._threads, check)
 
     @cached_property
     def _judge(self) -> Judge:
@@ -218,6 +232,8 @@ class Classifier:
 
     @cached_property
     def _threads(self) -> int:
+        if self.threads is not None and self.threads < 1:
+            raise InputError(f"threads is {self.threads}. Give 1 or more, or None for every usable core.")
         return self.threads or usable_cores()
 
     @cached_property
@@ -245,16 +261,15 @@ class Classifier:
             store_restricted=self.store_restricted,
         )
 
-    def _queries_of(self, pairs: Iterable[Pair], assume_implicit: bool) -> Iterator[Queries]:
-        cases = (opened(pair, assume_implicit, self.active_settings.queries, self._judge) for pair in pairs)
-        return (case.queries for case in cases if case.queries)
-
-    def _replayable(self, pairs: Iterable[Pair], assume_implicit: bool) -> Iterable[Pair]:
-        """Offline, all that the cache lacks is counted and reported before any pair is answered."""
-        if self.offline and self._remote:
-            pairs = list(pairs)
-            self._remote.require_cached(self._queries_of(pairs, assume_implicit))
-        return pairs
+    def _senses(self, labels: Iterable[Any]) -> list[tuple[str, ...]]:
+        """Numbers are places in `classes_`: scikit-learn turns labels into them when it wants probabilities."""
+        numbered = dict(enumerate(self.classes_.tolist()))
+        return [
+            parse_senses(
+                numbered.get(int(label), str(label)) if isinstance(label, int | np.integer) else label
+            )
+            for label in labels
+        ]
 
     def _complete(self, pairs: Iterable[Any]) -> Iterator[Prediction]:
         """Arrays have no room for a note, so here a failed search is an error."""

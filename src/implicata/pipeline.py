@@ -15,11 +15,13 @@ from implicata.retrieval.source import FailedSearch, Hits, Source
 from implicata.text.form import form_of, is_fronted
 from implicata.text.joint import core
 from implicata.text.language import looks_english
-from implicata.types import Example, Pair, Prediction
+from implicata.types import Example, ImplicitPair, Pair, Prediction
 
 LONGEST_TEXT = 1_000_000
 """Characters in one argument."""
 _FIRST_BATCH, _LARGEST_BATCH = 8, 192
+_REMOTE_BATCH = 16
+"""Small, because a paced service can take seconds a pair, and results come out a batch at a time."""
 _SHORTENED = "shortened: only the end of Arg1 and the start of Arg2 were read"
 
 Result = TypeVar("Result")
@@ -51,12 +53,13 @@ def opened(item: Pair | Example, assume_implicit: bool, kind: str, judge: Judge)
         )
     # A lone surrogate, as JSON can hold, is not text that any encoding can pass on.
     arg1, arg2 = (core(text.encode(errors="replace").decode()) for text in item)
+    may_be_explicit = not (assume_implicit or isinstance(item, ImplicitPair))
     if not (arg1 and arg2):
         empty = "Arg2 has" if arg1 else "Arg1 has" if arg2 else "Arg1 and Arg2 have"
         case.prediction = judge.unanswered(f"{empty} no words")
     elif not looks_english(f"{arg1} {arg2}"):
         case.prediction = judge.unanswered("unsupported: the text does not look like English")
-    elif not assume_implicit and (opening := opening_connective(arg2)) and core(opening[1]):
+    elif may_be_explicit and (opening := opening_connective(arg2)) and core(opening[1]):
         case.stated = Example(arg1, opening[0].text, opening[1], "")
     else:
         pair = Pair(arg1, arg2)
@@ -73,13 +76,19 @@ class Pipeline:
     judge: Judge
     query_kind: str
     threads: int
+    check_first: Callable[[Iterable[Queries]], None] | None = None
+    """Sees the queries of all pairs before any is answered. Offline, it counts what the cache lacks."""
 
     def run(
         self, items: Iterable[Pair | Example], finish: Callable[[Case], Result], assume_implicit: bool
     ) -> Iterator[Result]:
         """`finish` is called on a worker thread, with each case once its candidates are scored."""
-        cases = (opened(item, assume_implicit, self.query_kind, self.judge) for item in items)
-        searched = map(self._search_remote, chunks(cases, _LARGEST_BATCH, _FIRST_BATCH))
+        cases: Iterable[Case] = (opened(item, assume_implicit, self.query_kind, self.judge) for item in items)
+        if self.check_first:
+            cases = list(cases)
+            self.check_first(case.queries for case in cases if case.queries)
+        largest = _REMOTE_BATCH if self.remote else _LARGEST_BATCH
+        searched = map(self._search_remote, chunks(cases, largest, _FIRST_BATCH))
         with ThreadPoolExecutor(self.threads) as pool:
             for results in ordered_map(
                 pool, lambda batch: [finish(case) for case in self._score(batch)], searched, 2 * self.threads

@@ -10,7 +10,7 @@ import numpy as np
 
 from implicata.errors import ImplicataError, InputError
 from implicata.evaluation import metrics
-from implicata.evaluation.labels import at_level, classes_of, parse_senses
+from implicata.evaluation.labels import at_level, classes_of
 from implicata.inference.ballots import BALLOT_SENSES
 from implicata.inference.head import vectors_of
 from implicata.inference.learned import Learned
@@ -88,11 +88,11 @@ class Revote:
     ) -> None:
         self.level, self.inventory = classifier.level, classifier.inventory
         self.grid = Grid.around(classifier.active_settings)
-        found = []
+        found, pipeline = [], classifier.pipeline
         with progress(
             f"Finding examples for {len(pairs):,} pairs", len(pairs), classifier.progress
         ) as advance:
-            for each in classifier.pipeline.run(pairs, self._kept, assume_implicit=True):
+            for each in pipeline.run(pairs, self._kept, assume_implicit=True):
                 found.append(each)
                 advance(1)
         self.senses = senses
@@ -149,17 +149,16 @@ class Revote:
         return [([each.ranking for each in self.kept[block]], block) for block in rows]
 
 
-def tune(classifier: Classifier, pairs: Sequence[Pair], labels: Sequence[str | Sequence[str]]) -> Tuning:
+def tune(classifier: Classifier, pairs: Sequence[Pair], senses: Sequence[Sequence[str]]) -> Tuning:
     metric, start = classifier.metric, classifier.active_settings
     if metric not in EVENNESS:
         raise InputError(f"metric is {metric!r}. Choose from {', '.join(EVENNESS)}.")
-    if len(pairs) != len(labels):
+    if len(pairs) != len(senses):
         raise InputError(
-            f"There are {len(pairs)} pairs and {len(labels)} labels. Give one label for each pair."
+            f"There are {len(pairs)} pairs and {len(senses)} labels. Give one label for each pair."
         )
     if classifier.learn and not classifier.encoder:
         raise InputError("--learn adapts the neural method. Leave out --method lexical.")
-    senses = list(map(parse_senses, labels))
     n = sum(bool(at_level(each, classifier.level, classifier.inventory)) for each in senses)
     if not n:
         raise InputError(f"No pair has a sense at level {classifier.level}, so there is nothing to tune on.")

@@ -13,6 +13,10 @@ class Pair(NamedTuple):
     arg2: str
 
 
+class ImplicitPair(Pair):
+    """A pair that is known to be implicit, so it is voted on however Arg2 opens."""
+
+
 class Example(NamedTuple):
     """A passage in which a connective states a relation, with the connective cut out."""
 

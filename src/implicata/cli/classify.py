@@ -91,8 +91,6 @@ def _results(
 
     def result(prediction: Prediction) -> Result:
         relation = next(relations)
-        if prediction.explicit and relation.type == "implicit":  # the file knows better
-            prediction = next(classifier.classify_many([relation.pair], assume_implicit=True))
         return Result(
             relation, replace(prediction, note=relation.unusable) if relation.unusable else prediction
         )

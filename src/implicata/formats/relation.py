@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from implicata.errors import InputError
-from implicata.types import Pair, Prediction
+from implicata.types import ImplicitPair, Pair, Prediction
 
 Spans = tuple[tuple[int, int], ...]
 """The pieces of an argument, each as character offsets with the end excluded."""
@@ -62,7 +62,8 @@ class Relation:
             return Pair("", "")
         if self.type == "explicit" and self.connective and not self._holds_connective:
             return Pair(self.arg1, f"{self.connective} {self.arg2}")
-        return Pair(self.arg2, self.arg1) if self.arg2_first else Pair(self.arg1, self.arg2)
+        kind = ImplicitPair if self.type == "implicit" else Pair
+        return kind(self.arg2, self.arg1) if self.arg2_first else kind(self.arg1, self.arg2)
 
     @property
     def _holds_connective(self) -> bool:

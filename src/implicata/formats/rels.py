@@ -8,6 +8,7 @@ from typing import IO
 
 from implicata.errors import InputError
 from implicata.formats.relation import TYPES, Relation, Result, Spans
+from implicata.text.tokens import closed_up
 
 COLUMNS = (
     "doc unit1_toks unit2_toks unit1_txt unit2_txt u1_raw u2_raw s1_toks s2_toks unit1_sent unit2_sent "
@@ -16,9 +17,6 @@ COLUMNS = (
 _GAP = "<*>"
 _MASKED = re.compile(r"[\W_]*")
 _TOKEN = re.compile(r"\w+(?:['’]\w+)*|[^\w\s\ufeff]")
-_TOKEN_SPACE = re.compile(
-    r" (?=(?:[,.;:!?%)\]]+|n['’]t|['’](?:s|d|m|ll|re|ve))(?: |$))|(?<=[(\[]) ", re.IGNORECASE
-)
 
 
 def is_header(line: str) -> bool:
@@ -80,7 +78,7 @@ def _unit(row: dict[str, str], number: int) -> str:
     if raw := row.get(f"u{number}_raw"):
         return _one_line(raw.replace(_GAP, " "))
     tokens = row[f"unit{number}_txt"].replace(_GAP, " ").replace("-LRB-", "(").replace("-RRB-", ")")
-    return _TOKEN_SPACE.sub("", _one_line(tokens))
+    return closed_up(_one_line(tokens))
 
 
 def _one_line(text: str) -> str:

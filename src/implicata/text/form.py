@@ -1,5 +1,7 @@
 """The form of a pair, worked out from its two texts. It chooses the prior."""
 
+from itertools import dropwhile
+
 from implicata.text import grammar
 from implicata.text.joint import core
 from implicata.text.lexicon import lexicon
@@ -53,7 +55,7 @@ def _nonfinite(tokens: list[str]) -> str | None:
 def _lacks_main_verb(text: str) -> bool:
     """Whether nothing after a clause's opening verb could be a tensed one."""
     words = lexicon()
-    rest = _opening(text)[2:]
+    rest = list(dropwhile(lambda word: word in ("and", "to") or word in grammar.ADVERBS, _opening(text)))[1:]
     return len(text) < grammar.LOOKAHEAD and not any(
         word == "," or word in words.finite or word in grammar.AUXILIARIES or word in grammar.CONTRACTED
         for word in rest

@@ -3,6 +3,14 @@
 import re
 
 WORD = re.compile(r"\w+(?:['’]\w+)*")
+_TOKEN_SPACE = re.compile(
+    r" (?=(?:[,.;:!?%)\]]+|n['’]t|['’](?:s|d|m|ll|re|ve))(?: |$))|(?<=[(\[]) ", re.IGNORECASE
+)
+
+
+def closed_up(text: str) -> str:
+    """Tokenised text as it was written: "do n't , then" becomes "don't, then"."""
+    return _TOKEN_SPACE.sub("", text)
 
 
 def words(text: str) -> list[str]:

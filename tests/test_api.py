@@ -1,0 +1,101 @@
+import pickle
+
+import numpy as np
+import pandas as pd
+import pytest
+from sklearn.base import clone, is_classifier
+from sklearn.model_selection import GridSearchCV, cross_val_predict, cross_val_score
+from speeches import some_pairs
+
+from implicata import Classifier, InputError, Settings
+from implicata.senses import LEVEL1
+
+PAIRS = some_pairs(24)
+SENSES = [LEVEL1[at % 4] for at in range(len(PAIRS))]
+
+
+@pytest.fixture
+def classifier(tiny):
+    return Classifier(**tiny, progress=False)
+
+
+@pytest.mark.parametrize(
+    "shape", [list, np.array, lambda pairs: pd.DataFrame(pairs, columns=["arg1", "arg2"])]
+)
+def test_it_works_inside_cross_val_score(classifier, shape):
+    folds = [(np.arange(16), np.arange(16, 24))]
+    expected = clone(classifier).fit(PAIRS[:16], SENSES[:16]).predict(PAIRS[16:]) == SENSES[16:]
+    assert is_classifier(classifier)
+    assert cross_val_score(classifier, shape(PAIRS), SENSES, cv=folds, error_score="raise") == [
+        expected.mean()
+    ]
+
+
+def test_it_works_with_scikit_learns_other_tools(classifier):
+    chances = cross_val_predict(classifier, PAIRS, SENSES, cv=2, method="predict_proba")
+    assert chances.sum(1) == pytest.approx(np.ones(len(PAIRS)))
+    search = GridSearchCV(classifier, {"queries": ["bigram", "content"]}, scoring="neg_log_loss", cv=2)
+    assert np.isfinite(search.fit(PAIRS, SENSES).cv_results_["mean_test_score"]).all()
+
+
+def test_predict_is_the_largest_probability(classifier):
+    assert (classifier.classes_[classifier.predict_proba(PAIRS).argmax(1)] == classifier.predict(PAIRS)).all()
+
+
+def test_fit_starts_afresh_and_survives_pickling(classifier):
+    once = clone(classifier).fit(PAIRS, SENSES)
+    twice = classifier.fit(PAIRS, SENSES[::-1]).fit(PAIRS, SENSES)
+    assert twice.settings_ == once.settings_ != Settings.shipped()
+    assert (pickle.loads(pickle.dumps(twice)).predict_proba(PAIRS) == once.predict_proba(PAIRS)).all()
+
+
+def test_an_option_set_later_takes_effect(classifier):
+    assert len(classifier.classify(*PAIRS[0]).evidence) == 3
+    assert len(classifier.set_params(evidence=1).classify(*PAIRS[0]).evidence) == 1
+    classifier.evidence = 2
+    assert len(classifier.classify(*PAIRS[0]).evidence) == 2
+
+
+def test_a_dataframe_goes_in_and_rows_come_out(classifier):
+    table = pd.DataFrame({"id": [1, 2], "Arg2": ["We left.", None], "ARG1": ["It rained.", "It snowed."]})
+    rows = pd.DataFrame(each.to_dict() for each in classifier.classify_many(table))
+    assert rows["sense"][0] == classifier.classify("It rained.", "We left.").sense
+    assert rows["note"][1] == "Arg2 has no words"
+
+
+def test_pairs_stream(classifier):
+    def endless():
+        while True:
+            yield from PAIRS
+
+    assert next(classifier.classify_many(endless())) == classifier.classify(*PAIRS[0])
+
+
+@pytest.mark.parametrize(
+    ("pairs", "said"),
+    [
+        (["ab"], "Give two texts"),
+        ([("a", 3)], "not text"),
+        ([{"x": "a", "y": "b", "z": "c"}], "arg1 and arg2"),
+    ],
+)
+def test_what_is_not_a_pair_is_refused(classifier, pairs, said):
+    with pytest.raises(InputError, match=said):
+        classifier.predict(pairs)
+
+
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"method": "magic"},
+        {"level": 3},
+        {"evidence": -1},
+        {"min_probability": 2},
+        {"queries": "quadrigram"},
+        {"threads": -1},
+        {"method": "lexical", "settings": Settings("neural")},
+    ],
+)
+def test_a_bad_option_is_refused(tiny, options):
+    with pytest.raises(InputError):
+        Classifier(**tiny, **options).classify("It rained.", "We left.")

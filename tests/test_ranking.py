@@ -1,0 +1,43 @@
+"""Our own arithmetic against plain Python."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from implicata import Settings
+from implicata.inference.ballots import BALLOT_SENSES
+from implicata.inference.scores import Scored
+from implicata.ranking.grid import Grid
+from implicata.ranking.vote import ranked, vote
+
+
+@st.composite
+def scored(draw):
+    random = np.random.default_rng(draw(st.integers(0, 10**6)))
+    rows_each = random.integers(1, draw(st.sampled_from([2, 4])), draw(st.integers(1, 60)))
+    scores = random.integers(0, 5, (3, rows_each.sum())) / 4
+    ballots, cap = random.integers(0, 8, len(rows_each)), draw(st.sampled_from([None, 1, 3]))
+    fit = random.random(len(BALLOT_SENSES)) + 0.01
+    return Scored(None, ballots, scores, rows_each.cumsum() - rows_each, fit, cap)
+
+
+@given(scored(), st.sampled_from([(1, 0, 0), (0.5, 0.25, 0.25), (0, 0.5, 0.5)]), st.integers(1, 40))
+def test_ranking_keeps_the_best_row_of_each_candidate_and_the_cap(scored, mix, top_n):
+    quality = [rows.max() for rows in np.split(np.dot(mix, scored.scores), scored.first_rows[1:])]
+    seen, expected = Counter(), []
+    for candidate in sorted(range(len(quality)), key=lambda at: -quality[at]):
+        seen[scored.ballots[candidate]] += 1
+        if seen[scored.ballots[candidate]] <= (scored.most_per_ballot or np.inf):
+            expected.append(candidate)
+    assert ranked(scored, np.array(mix, float), top_n).tolist() == expected[:top_n]
+
+
+@given(scored(), st.integers(0, 65))
+def test_the_grid_gives_the_votes_of_classifying(scored, at):
+    grid = Grid.around(Settings("lexical", top_n=21))
+    votes = grid.votes([grid.ranking(scored)], grid.mixes[at])[:, 0]
+    for size, found in zip(grid.sizes, votes, strict=True):
+        assert found == pytest.approx(vote(scored, np.array(grid.mixes[at]), size).votes)
