@@ -7,6 +7,7 @@ import time
 from pathlib import Path
 
 import numpy as np
+from threadpoolctl import threadpool_limits
 
 from benchmarks.harness import Row, Run, implicata
 from benchmarks.inputs import corpus_files, main, searched_pairs, write_pairs, write_tenth
@@ -75,11 +76,12 @@ def _vector_search(index: Path, pairs: list[Pair]) -> Row:
     vectors = np.minimum(real.vectors[rows], 252)
     vectors += random.integers(4, size=vectors.shape, dtype=np.uint8)
     neighbours = Neighbours(vectors, ballots(real.connectives, real.vectors)[rows])
-    started = time.process_time()
-    asked = encoder.read(pairs).vectors
-    encoded = time.process_time()
-    neighbours.nearest(asked, NEIGHBOURS)
-    searching = time.process_time() - encoded
+    with threadpool_limits(1):
+        started = time.process_time()
+        asked = encoder.read(pairs).vectors
+        encoded = time.process_time()
+        neighbours.nearest(asked, NEIGHBOURS)
+        searching = time.process_time() - encoded
     work = f"Exact search of {VECTORS:,} vectors, per pair"
     return Row(work, "Encoding the pair", searching / len(pairs), (encoded - started) / len(pairs))
 

@@ -1,12 +1,12 @@
 """Examples with their phrase postings. All of a pair's queries are answered by one sparse join."""
 
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from implicata.retrieval.examples import Examples, Ints, phrase_keys, run_starts, spread, word_hashes
 from implicata.retrieval.queries import Queries
@@ -16,7 +16,7 @@ ROW_BITS = 24
 """Rows of a block that is sorted in memory. The other 40 bits of a number hold the phrase and its side."""
 
 
-def posting_keys(phrases: NDArray[np.uint64], sides: Ints | int) -> NDArray[np.uint64]:
+def posting_keys(phrases: NDArray[np.uint64], sides: ArrayLike) -> NDArray[np.uint64]:
     """40 bits for a phrase in Arg1 (side 0) or in Arg2 (side 1)."""
     return np.asarray(phrases >> ROW_BITS + 1 << 1 | np.asarray(sides, np.uint64), np.uint64)
 
@@ -46,12 +46,13 @@ class Postings:
         rows = (packed & np.uint64(2**ROW_BITS - 1)).astype(np.uint32)
         return cls(keys[starts], np.append(starts, len(rows)), rows)
 
-    def holding(self, phrases: Sequence[str], size: int, side: int) -> tuple[Ints, Ints]:
-        """The rows that hold each phrase on this side, one list after another, and where each list ends."""
-        hashes = word_hashes(" ".join(phrases).split()).reshape(-1, size)
-        keys = posting_keys(phrase_keys(hashes, size)[:, 0], side)
-        starts = self.starts[self.keys.searchsorted(keys)]
-        ends = self.starts[self.keys.searchsorted(keys, side="right")]
+    def holding(self, queries: Queries) -> tuple[Ints, Ints]:
+        """The rows that hold each left phrase, then each right one, and where each phrase's rows end."""
+        phrases = (*queries.left, *queries.right)
+        hashes = word_hashes(" ".join(phrases).split()).reshape(-1, queries.size)
+        sides = np.arange(len(phrases)) >= len(queries.left)
+        keys = posting_keys(phrase_keys(hashes, queries.size)[:, 0], sides)
+        starts, ends = self.starts[self.keys.searchsorted([keys, keys + 1])]
         lists = [self.rows[start:end] for start, end in zip(starts.tolist(), ends.tolist(), strict=True)]
         return np.concatenate([self.rows[:0], *lists], dtype=np.intp), (ends - starts).cumsum()
 
@@ -69,24 +70,26 @@ class Table:
         with self._building:
             if queries.size not in self.postings:
                 self.postings[queries.size] = self.build(self.examples, queries.size)
-        postings = self.postings[queries.size]
-        left_rows, left_ends = postings.holding(queries.left, queries.size, 0)
-        right_rows, right_ends = postings.holding(queries.right, queries.size, 1)
+        rows, ends = self.postings[queries.size].holding(queries)
+        middle = ends[len(queries.left) - 1] if queries.left else 0
 
         # Few rows hold a phrase of each side, so those are found first and only they are sorted.
         marks = np.zeros(len(self.examples), np.uint8)
-        marks[left_rows] = 1
-        on_right = marks.take(right_rows).view(bool).nonzero()[0]
-        right_rows = right_rows[on_right]
-        marks[right_rows] = 2
-        on_left = (marks.take(left_rows) == 2).nonzero()[0]
-        left_rows, left = left_rows[on_left], left_ends.searchsorted(on_left, side="right")
-        by_row = np.sort(right_rows << 16 | right_ends.searchsorted(on_right, side="right"))
-        starts = by_row.searchsorted(left_rows << 16)
-        lengths = by_row.searchsorted((left_rows + 1) << 16) - starts
-        right = by_row[spread(starts, lengths)] & 0xFFFF
+        marks[rows[:middle]] = 1
+        on_right = marks.take(rows[middle:]).view(bool).nonzero()[0] + middle
+        marks[rows[on_right]] = 2
+        on_left = (marks.take(rows[:middle]) == 2).nonzero()[0]
+        lefts, rights = (
+            np.sort(rows[at] << 16 | ends.searchsorted(at, side="right")) for at in (on_left, on_right)
+        )
 
-        by_query = np.sort((np.repeat(left * len(queries.right) << 32 | left_rows, lengths)) + (right << 32))
+        # Both are in order of row and hold the same rows, so their runs pair off.
+        starts = run_starts(rights >> 16)
+        runs = np.diff(run_starts(lefts >> 16), append=len(lefts))
+        lengths = np.diff(starts, append=len(rights)).repeat(runs)
+        right = (rights & 0xFFFF)[spread(starts.repeat(runs), lengths)] - len(queries.left)
+        first_query = (lefts & 0xFFFF) * len(queries.right)
+        by_query = np.sort((first_query << 32 | lefts >> 16).repeat(lengths) + (right << 32))
         query = by_query >> 32
         kept = np.ones(len(query), bool)
         kept[HITS_PER_QUERY:] = query[HITS_PER_QUERY:] != query[:-HITS_PER_QUERY]
