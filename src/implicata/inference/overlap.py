@@ -50,7 +50,6 @@ def repeats(pair: Examples, candidates: Examples) -> NDArray[np.bool_]:
     edges = candidates.bounds[::2]
     slack = max(2, size // 5)
     strangers = np.flatnonzero(~_maybe_among(pair.words, candidates.words))
-    found: NDArray[np.bool_]
     found = (np.abs(np.diff(edges) - size) <= slack) & (np.diff(strangers.searchsorted(edges)) <= slack)
     first, second = _arguments(pair, 0)
     for row in found.nonzero()[0].tolist():
@@ -62,7 +61,7 @@ def repeats(pair: Examples, candidates: Examples) -> NDArray[np.bool_]:
             found[row] = (
                 np.isin(candidates.words[edges[row] : edges[row + 1]], pair.words, invert=True).sum() <= slack
             )
-    return found
+    return np.asarray(found)
 
 
 def _arguments(examples: Examples, row: int) -> tuple[bytes, bytes]:

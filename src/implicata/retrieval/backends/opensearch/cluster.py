@@ -95,7 +95,8 @@ class Cluster:
         return self.persistently(attempt)
 
     def check_format(self) -> None:
-        for index in self.persistently(lambda: self.send("GET", "_mapping")).values() or [{}]:
+        indexes: list[Any] = [*self.persistently(lambda: self.send("GET", "_mapping")).values()]
+        for index in indexes or [None]:
             try:
                 version = index["mappings"]["_meta"]["implicata"]
             except (KeyError, TypeError):
