@@ -55,9 +55,7 @@ def implicit(annotation: Annotation, document: GoldDocument, between: bool | Non
         if relation.type == "Implicit" and relation.senses_at(1)
         if between in (None, document.between_sentences(relation))
     ]
-    found = [
-        each for each in annotation if each.type == "implicit" and between in (None, each.between_sentences)
-    ]
+    found = [each for each in annotation if each.type == "implicit" and between in (None, each.between_sentences)]
     total, matches = len(gold), []
     for each in found:
         for relation in gold:
@@ -83,9 +81,7 @@ def boundaries(annotation: Annotation, document: GoldDocument, inside_only: bool
 def measures(classifier: Classifier, document: GoldDocument) -> dict[str, Count]:
     annotation = classifier.annotate(document.text)
     # A colon and a phrase such as "this means" are mined on purpose, but are not connectives in the PDTB.
-    links = (
-        link for link in find_links(document.text) if link.connective.uses not in Use.PHRASE | Use.PUNCTUATION
-    )
+    links = (link for link in find_links(document.text) if link.connective.uses not in Use.PHRASE | Use.PUNCTUATION)
     stated = [(each.connective_span[1:], each.sense2 or "") for each in annotation if each.connective_span]
     return {
         "Connectives, the miner alone": connectives(
@@ -118,9 +114,7 @@ def main() -> None:
     options = parser.parse_args()
     classifier = Classifier(method=options.method, evidence=0)
     results = [measures(classifier, document) for document in documents(options.data, options.split)]
-    print(
-        "| | Gold | Precision | Recall | F1 | Sense, level 1 | Sense, level 2 | F1 with the level-1 sense |"
-    )
+    print("| | Gold | Precision | Recall | F1 | Sense, level 1 | Sense, level 2 | F1 with the level-1 sense |")
     print("|---|--:|--:|--:|--:|--:|--:|--:|")
     for name in results[0]:
         print(row(name, [result[name] for result in results]))

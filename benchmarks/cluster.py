@@ -37,9 +37,7 @@ def run(corpus: Path, pairs: Path, work: Path, url: str) -> list[Row]:
     size = client.indices.stats(index=address.index)["_all"]["primaries"]["store"]["size_in_bytes"]
     loaded = f"{json.loads(loading.output)['examples']:,} examples, {size / 1e6:.0f} MB a copy"
     return [
-        Row(
-            f"Loading a tenth ({loaded}): indexer", "A local index", loading.cpu_seconds, building.cpu_seconds
-        ),
+        Row(f"Loading a tenth ({loaded}): indexer", "A local index", loading.cpu_seconds, building.cpu_seconds),
         Row("The same: all nodes", "A local index", indexing, building.cpu_seconds),
         Row("A lexical pair: client", "The local index", far.cpu_seconds / PAIRS, near.cpu_seconds / PAIRS),
         Row("The same: all nodes", "The local index", searching / PAIRS, near.cpu_seconds / PAIRS),

@@ -28,9 +28,7 @@ def ingest(database: Path, files: Iterable[Path]) -> None:
 def ready_to_search(database: Path) -> sqlite3.Connection:
     """With the index merged into one segment and mapped into memory, as is best for queries."""
     connection = sqlite3.connect(database)
-    connection.executescript(
-        "INSERT INTO passages(passages) VALUES ('optimize'); PRAGMA mmap_size = 2000000000"
-    )
+    connection.executescript("INSERT INTO passages(passages) VALUES ('optimize'); PRAGMA mmap_size = 2000000000")
     return connection
 
 

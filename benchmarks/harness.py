@@ -59,10 +59,7 @@ def machine() -> str:
 
 
 def table(rows: Iterable[Row]) -> str:
-    lines = [
-        "| Work | Compared with | Ours | Theirs | Ratio | Our peak memory |",
-        "|---|---|--:|--:|--:|--:|",
-    ]
+    lines = ["| Work | Compared with | Ours | Theirs | Ratio | Our peak memory |", "|---|---|--:|--:|--:|--:|"]
     for row in rows:
         memory = f"{row.peak_megabytes:.0f} MB" if row.peak_megabytes else ""
         times = f"{_duration(row.ours)} | {_duration(row.theirs)} | {row.theirs / row.ours:.2f}×"

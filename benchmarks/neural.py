@@ -38,12 +38,7 @@ def run(corpus: Path, pairs: Path, work: Path, count: int | str = 5_000) -> list
     job, memory = f"`classify`, {count:,} pairs", ours.peak_megabytes
     return [
         Row(job, "`transformers`, `roberta-base` fp32", ours.seconds, peer("fp32", many).seconds, memory),
-        Row(
-            job,
-            "All of `roberta-base` in int8, ONNX Runtime",
-            ours.seconds,
-            peer("int8", many, model).seconds,
-        ),
+        Row(job, "All of `roberta-base` in int8, ONNX Runtime", ours.seconds, peer("int8", many, model).seconds),
         Row(
             "The same, per pair",
             f"`bart-large-mnli` zero-shot, on {len(spaced)} of them",

@@ -70,12 +70,7 @@ def export(pairs, target):
     axes = {name: {0: "rows", 1: "tokens"} for name in example}
     plain = f"{target}.fp32"
     torch.onnx.export(
-        States().eval(),
-        tuple(example.values()),
-        plain,
-        input_names=list(example),
-        dynamic_axes=axes,
-        dynamo=False,
+        States().eval(), tuple(example.values()), plain, input_names=list(example), dynamic_axes=axes, dynamo=False
     )
     fused = optimize_model(plain, "bert", num_heads=12, hidden_size=768)
     print({name: count for name, count in fused.get_fused_operator_statistics().items() if count})

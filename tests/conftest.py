@@ -46,9 +46,7 @@ def cli():
 
     from implicata.cli import main
 
-    return lambda *words, **options: CliRunner().invoke(
-        main, list(map(str, words)), catch_exceptions=False, **options
-    )
+    return lambda *words, **options: CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False, **options)
 
 
 @pytest.fixture(scope="session")

@@ -137,10 +137,7 @@ def searxng(server, call):
     found, start = server.holding(call), 10 * (int(call.params["pageno"]) - 1)
     page = found[start : start + 10] or found[:10]
     results = [{"url": f"{server.site}/{at}", "content": server.documents[at]} for at in page]
-    return {
-        "results": [*results, {"url": None, "content": ""}] if results else [],
-        "unresponsive_engines": [],
-    }
+    return {"results": [*results, {"url": None, "content": ""}] if results else [], "unresponsive_engines": []}
 
 
 def serpapi(server, call):
@@ -160,11 +157,7 @@ def brave(server, call):
         return brave_error("SUBSCRIPTION_TOKEN_INVALID", 422)
     found, start = server.holding(call), 20 * int(call.params["offset"])
     results = [
-        {
-            "url": f"{server.site}/{at}",
-            "description": "Cut short ...",
-            "extra_snippets": [server.documents[at]],
-        }
+        {"url": f"{server.site}/{at}", "description": "Cut short ...", "extra_snippets": [server.documents[at]]}
         for at in found[start:][:20]
     ]
     reply = {"query": {"more_results_available": bool(found[start + 20 :])}}

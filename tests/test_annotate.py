@@ -33,10 +33,7 @@ def lines(result):
 
 
 def brief(annotation):
-    return [
-        (each.arg1.text, each.connective_span and each.connective_span.text, each.arg2.text)
-        for each in annotation
-    ]
+    return [(each.arg1.text, each.connective_span and each.connective_span.text, each.arg2.text) for each in annotation]
 
 
 def units(annotation):
@@ -44,8 +41,7 @@ def units(annotation):
 
 
 @pytest.mark.parametrize(
-    "name",
-    ["four_sentences", "unicode_offsets", "crlf", "one_sentence", "abbreviations", "repeated_sentences"],
+    "name", ["four_sentences", "unicode_offsets", "crlf", "one_sentence", "abbreviations", "repeated_sentences"]
 )
 def test_sentences_and_offsets(classifier, annotate, cases, name):
     file = cases / f"{name}.txt"
@@ -71,9 +67,7 @@ def test_pairs_stay_inside_paragraphs_unless_a_connective_ties_them(classifier, 
         (0, 27),
         (58, 82),
     ]
-    assert brief(classifier.annotate("It rained.\n\nHowever, we left.")) == [
-        ("It rained.", "However", "we left.")
-    ]
+    assert brief(classifier.annotate("It rained.\n\nHowever, we left.")) == [("It rained.", "However", "we left.")]
 
 
 def test_repeated_sentences_keep_their_own_places(annotate, cases):
@@ -83,14 +77,7 @@ def test_repeated_sentences_keep_their_own_places(annotate, cases):
 
 def test_headings_and_list_markers_are_not_units(classifier, cases):
     assert units(classifier.annotate(cases / "lists.txt")) == [
-        *(
-            "Three jobs remain:",
-            "Count the till.",
-            "Fold the awning.",
-            "Lock the cart.",
-            "spare bulbs",
-            "twine",
-        ),
+        *("Three jobs remain:", "Count the till.", "Fold the awning.", "Lock the cart.", "spare bulbs", "twine"),
         *("Two rules apply.", "Keep the path clear.", "Take the rubbish home."),
     ]
 
@@ -101,10 +88,7 @@ def test_no_relations_is_a_valid_result(annotate, cases, name, format):
     result = annotate(cases / f"{name}.txt", "--format", format)
     assert result.exit_code == 0
     assert "No relations" in result.stderr
-    assert (
-        result.stdout.count("\n") == {"jsonl": 0, "table": 0, "csv": 1, "rels": 1}.get(format)
-        or format == "html"
-    )
+    assert result.stdout.count("\n") == {"jsonl": 0, "table": 0, "csv": 1, "rels": 1}.get(format) or format == "html"
 
 
 def test_own_units_are_used_as_they_are(classifier, annotate, cases):
@@ -200,13 +184,7 @@ def test_line_endings_give_the_same_units(classifier, line_end):
 
 
 def test_a_folder(annotate, tmp_path):
-    for name, text in {
-        "a.txt": STORY,
-        "b/empty.md": "",
-        "b/c.HTML": PAGE,
-        "d.png": "\0",
-        ".git/e.txt": STORY,
-    }.items():
+    for name, text in {"a.txt": STORY, "b/empty.md": "", "b/c.HTML": PAGE, "d.png": "\0", ".git/e.txt": STORY}.items():
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).write_text(text)
     result = annotate(tmp_path)
@@ -241,9 +219,7 @@ def test_no_cell_is_a_formula(annotate):
     ],
     ids=range(5),
 )
-def test_a_bad_file_is_refused_before_any_result(
-    annotate, cases, tmp_path, monkeypatch, name, content, message
-):
+def test_a_bad_file_is_refused_before_any_result(annotate, cases, tmp_path, monkeypatch, name, content, message):
     monkeypatch.setattr(documents, "LARGEST_DOCUMENT", 50_000)
     if content:
         (tmp_path / name).write_bytes(content)
@@ -259,9 +235,7 @@ def test_an_input_is_never_overwritten(annotate, tmp_path):
 
 
 def test_other_languages_get_a_reason_and_no_sense(classifier):
-    (relation,) = classifier.annotate(
-        "Der Frost kam sehr früh in diesem Jahr. Die meisten Pflaumen gingen verloren."
-    )
+    (relation,) = classifier.annotate("Der Frost kam sehr früh in diesem Jahr. Die meisten Pflaumen gingen verloren.")
     assert relation.sense is None and "unsupported" in relation.prediction.note
 
 
@@ -269,9 +243,7 @@ def test_dataframes_in_and_out(classifier):
     table = pd.DataFrame({"Text": [STORY, "", "We sat. We ate."]}, index=["a", "b", "c"])
     rows = pd.DataFrame(classifier.annotate(table).rows())
     assert rows["document"].tolist() == ["a", "a", "a", "c"]
-    assert all(
-        table["Text"][row.document][row.arg2_start : row.arg2_end] == row.arg2 for row in rows.itertuples()
-    )
+    assert all(table["Text"][row.document][row.arg2_start : row.arg2_end] == row.arg2 for row in rows.itertuples())
     with pytest.raises(InputError, match="column=NAME"):
         classifier.annotate(table, column="body")
     with pytest.raises(InputError, match="not text"):
@@ -305,23 +277,7 @@ def test_spacy_component(tiny):
 
 
 WORDS = [*CONNECTIVES, *"we left|It is|He|the dog|to eat|going home|é|🌧|İ|\ud800|1.|2)".split("|") * 12]
-GAPS = [" "] * 12 + [
-    ", ",
-    ". ",
-    ". ",
-    "; ",
-    ": ",
-    "—",
-    " (",
-    ' "',
-    "\r\n",
-    "\r",
-    "\n\n",
-    "\n- ",
-    "\n> ",
-    "**",
-    "`",
-]
+GAPS = [" "] * 12 + [", ", ". ", ". ", "; ", ": ", "—", " (", ' "', "\r\n", "\r", "\n\n", "\n- ", "\n> ", "**", "`"]
 GAPS += [" [", "](a b) ", "<p>", "</b>", "\n# ", "\t", "\x0c", "\u2028"]
 
 

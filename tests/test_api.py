@@ -19,16 +19,12 @@ def classifier(tiny):
     return Classifier(**tiny, progress=False)
 
 
-@pytest.mark.parametrize(
-    "shape", [list, np.array, lambda pairs: pd.DataFrame(pairs, columns=["arg1", "arg2"])]
-)
+@pytest.mark.parametrize("shape", [list, np.array, lambda pairs: pd.DataFrame(pairs, columns=["arg1", "arg2"])])
 def test_it_works_inside_cross_val_score(classifier, shape):
     folds = [(np.arange(16), np.arange(16, 24))]
     expected = clone(classifier).fit(PAIRS[:16], SENSES[:16]).predict(PAIRS[16:]) == SENSES[16:]
     assert is_classifier(classifier)
-    assert cross_val_score(classifier, shape(PAIRS), SENSES, cv=folds, error_score="raise") == [
-        expected.mean()
-    ]
+    assert cross_val_score(classifier, shape(PAIRS), SENSES, cv=folds, error_score="raise") == [expected.mean()]
 
 
 def test_it_works_with_scikit_learns_other_tools(classifier):
@@ -73,11 +69,7 @@ def test_pairs_stream(classifier):
 
 @pytest.mark.parametrize(
     ("pairs", "said"),
-    [
-        (["ab"], "Give two texts"),
-        ([("a", 3)], "not text"),
-        ([{"x": "a", "y": "b", "z": "c"}], "arg1 and arg2"),
-    ],
+    [(["ab"], "Give two texts"), ([("a", 3)], "not text"), ([{"x": "a", "y": "b", "z": "c"}], "arg1 and arg2")],
 )
 def test_what_is_not_a_pair_is_refused(classifier, pairs, said):
     with pytest.raises(InputError, match=said):

@@ -93,9 +93,7 @@ def test_finding_nothing_is_stored_and_is_no_failure(serve, searcher, tmp_path, 
     ],
 )
 def test_paging_stops_at_the_cap_or_the_end(serve, searcher, service, settings, voters, requests):
-    server = serve(
-        service, [f"In {1900 + n} the old bridge was shut, so we took the ferry." for n in range(25)]
-    )
+    server = serve(service, [f"In {1900 + n} the old bridge was shut, so we took the ferry." for n in range(25)])
     classifier = searcher(server.backend(settings))
     plan = classifier.plan([ONE_QUERY])
     assert len(classifier.classify(*ONE_QUERY).evidence) == min(voters, 20)
@@ -133,8 +131,7 @@ def test_a_failed_search_is_retried_and_never_stored(serve, searcher, tmp_path, 
 
 
 @pytest.mark.parametrize(
-    "start",
-    [b"", b"HTTP/1.1 200 OK\r\nX-Slow: ", b'HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{"results": []}'],
+    "start", [b"", b"HTTP/1.1 200 OK\r\nX-Slow: ", b'HTTP/1.1 200 OK\r\nConnection: close\r\n\r\n{"results": []}']
 )
 def test_a_reply_that_stalls_or_drips_fails(serve, searcher, tmp_path, start):
     def drip():
@@ -290,9 +287,7 @@ def test_the_likeliest_queries_are_sent(serve, searcher, most, sent):
     assert (len(server.calls), server.calls[0].phrases) == (sent, ["at the", "in the"])
 
 
-texts = st.lists(st.sampled_from(["the", "of", "walrus", "I'm", "__", "!!", '"', "AND", "x" * 120])).map(
-    " ".join
-)
+texts = st.lists(st.sampled_from(["the", "of", "walrus", "I'm", "__", "!!", '"', "AND", "x" * 120])).map(" ".join)
 
 
 @given(texts, texts, st.sampled_from(["unigram", "bigram", "trigram"]), st.integers(1, 30))
@@ -303,9 +298,7 @@ def test_a_larger_budget_only_adds_queries_and_all_fit_any_service(arg1, arg2, k
     assert len(set(ranked)) == len(ranked)
     for i, j in ranked:
         left, right = queries.left[i], queries.right[j]
-        assert re.fullmatch(
-            r'''"[\w' ]{1,100}" "[\w' ]{1,100}"''', Wikipedia().request(left, right).params["srsearch"]
-        )
+        assert re.fullmatch(r'''"[\w' ]{1,100}" "[\w' ]{1,100}"''', Wikipedia().request(left, right).params["srsearch"])
         query = InfiniGram().request(left, right).json["query"]
         assert len(query) <= 1000
         assert [len(clause.split(" OR ")) <= 4 for clause in query.split(" AND ")] == [True, True]
@@ -313,15 +306,11 @@ def test_a_larger_budget_only_adds_queries_and_all_fit_any_service(arg1, arg2, k
 
 @pytest.mark.parametrize("cut", ["...", "…", " . . . "])
 def test_no_match_crosses_a_cut_in_a_snippet(serve, searcher, cut):
-    server = serve(
-        searxng, [f"In the spring the old bridge was closed{cut} So they caught the ferry at noon."]
-    )
+    server = serve(searxng, [f"In the spring the old bridge was closed{cut} So they caught the ferry at noon."])
     assert searcher(server.backend()).classify(*PAIR).sense is None
 
 
-@pytest.mark.parametrize(
-    "texts", [["An", "old story", ", but we", "talk"], ["An", " old story", ", but we", " talk"]]
-)
+@pytest.mark.parametrize("texts", [["An", "old story", ", but we", "talk"], ["An", " old story", ", but we", " talk"]])
 def test_infinigram_spans_are_joined_with_or_without_their_spaces(texts):
     request = Request("", json={"index": "i", "query_type": "get_doc_by_ptr"})
     reply = Reply(json.dumps({"doc_ix": 1, "spans": [[text, None] for text in texts]}).encode())
@@ -338,19 +327,13 @@ def test_wikimedia_is_paced_and_told_who_is_asking(serve, searcher, monkeypatch)
         searcher(backend).classify("No such.", "Thing here.")
     monkeypatch.setenv("IMPLICATA_CONTACT", "me@example.org\r\n")
     searcher(backend).classify("No such.", "Thing here.")
-    assert re.fullmatch(
-        r"implicata/\S+ \(me@example.org\) requests/\S+", server.calls[0].headers["User-Agent"]
-    )
+    assert re.fullmatch(r"implicata/\S+ \(me@example.org\) requests/\S+", server.calls[0].headers["User-Agent"])
 
 
-def test_no_key_or_password_reaches_the_cache_a_log_or_an_error(
-    serve, searcher, tmp_path, caplog, monkeypatch
-):
+def test_no_key_or_password_reaches_the_cache_a_log_or_an_error(serve, searcher, tmp_path, caplog, monkeypatch):
     caplog.set_level(logging.DEBUG)
     server, guarded = serve(serpapi), serve(searxng)
-    assert (
-        searcher(server.backend(), guarded.backend().replace("//", "//me:0123456789@")).classify(*PAIR).sense
-    )
+    assert searcher(server.backend(), guarded.backend().replace("//", "//me:0123456789@")).classify(*PAIR).sense
     assert guarded.calls[0].headers["Authorization"].startswith("Basic ")
     monkeypatch.setenv("SERPAPI_API_KEY", "wrong-0123456789")
     with pytest.raises(ImplicataError, match="Invalid API key") as refused:
@@ -423,9 +406,7 @@ def test_offline_opens_no_socket_and_counts_what_is_missing(serve, searcher, tmp
         searcher(server.backend(), offline=True).classify_many([PAIR, OTHER])
 
 
-def test_the_backend_in_the_docs_works_as_an_object_and_by_entry_point(
-    serve, searcher, tmp_path, monkeypatch
-):
+def test_the_backend_in_the_docs_works_as_an_object_and_by_entry_point(serve, searcher, tmp_path, monkeypatch):
     from sklearn.base import clone
 
     def archive(server, call):

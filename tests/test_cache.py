@@ -63,9 +63,7 @@ def test_processes_share_a_new_cache_and_agree_on_each_reply(tmp_path):
         "cache = Cache(sys.argv[1]); input()\n"
         "print([cache.put(Entry('b', 'e', str(n), '', b'%d' % os.getpid())).digest for n in range(40)])"
     )
-    writers = [
-        python(code, tmp_path / "c.db", stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(3)
-    ]
+    writers = [python(code, tmp_path / "c.db", stdin=subprocess.PIPE, stdout=subprocess.PIPE) for _ in range(3)]
     for writer in writers:
         print(file=writer.stdin, flush=True)
     assert len({writer.communicate()[0] for writer in writers}) == 1
@@ -90,9 +88,7 @@ def test_an_interrupted_run_resumes_without_paying_twice(run, cli, tmp_path, how
     server, words = run
     words = [*words[:-2], server.backend("at_once=1"), "--cache", tmp_path / "cache.db"]
     server.trouble = lambda call: process.send_signal(how) if len(server.calls) == 7 else None
-    code = (
-        "import signal; signal.signal(2, signal.default_int_handler); from implicata.cli import main; main()"
-    )
+    code = "import signal; signal.signal(2, signal.default_int_handler); from implicata.cli import main; main()"
     process = python(code, *words)
     assert process.wait() in (-signal.SIGKILL, 130)
     assert len(server.calls) < 18
@@ -135,11 +131,7 @@ def test_a_damaged_cache_is_left_alone_and_can_be_rescued(cli, tmp_path, damage,
 
 @pytest.mark.parametrize(
     ("change", "message"),
-    [
-        ("user_version = 2", "newer implicata"),
-        ("application_id = 0", "another program"),
-        (None, "not a cache"),
-    ],
+    [("user_version = 2", "newer implicata"), ("application_id = 0", "another program"), (None, "not a cache")],
 )
 def test_a_newer_or_foreign_file_is_refused_and_untouched(run, cli, tmp_path, change, message):
     server, words = run
@@ -214,8 +206,6 @@ def test_an_import_replaces_a_different_reply_only_when_told(cli, tmp_path, flag
     ],
 )
 def test_prune_deletes_only_what_is_named(cli, tmp_path, flags, left):
-    cache = filled(
-        tmp_path / "cache.db", entry(1), entry(2, backend="brave"), Entry("searxng", "", "", "", b"")
-    )
+    cache = filled(tmp_path / "cache.db", entry(1), entry(2, backend="brave"), Entry("searxng", "", "", "", b""))
     cli("cache", "prune", "--cache", cache, *flags)
     assert json.loads(cli("cache", "info", "--json", "--cache", cache).stdout)["replies"] == left

@@ -68,9 +68,7 @@ def test_final_punctuation_changes_no_prediction(classify, clean):
 def test_other_column_names_are_refused_until_they_are_named(cli, classify, cases, clean):
     run = cli("classify", file := cases / "pairs_wrong_header.csv")
     assert run.exit_code == 2
-    assert all(
-        part in run.stderr for part in (file.name, "line 1", "'first', 'second'", "arg2", "--arg1-column")
-    )
+    assert all(part in run.stderr for part in (file.name, "line 1", "'first', 'second'", "arg2", "--arg1-column"))
     named = classify(file, "--arg1-column", "first", "--arg2-column", "Second")
     assert column(named, *ANSWER) == column(clean, *ANSWER)
 
@@ -135,9 +133,7 @@ def test_long_arguments_are_shortened_away_from_where_they_meet(classify, cases)
     assert chances("Rain fell.", long2) != second[0]["probabilities"]
 
 
-@pytest.mark.parametrize(
-    ("name", "count"), [("special_tokens", 5), ("query_syntax", 2), ("sense_unknown", 2)]
-)
+@pytest.mark.parametrize(("name", "count"), [("special_tokens", 5), ("query_syntax", 2), ("sense_unknown", 2)])
 def test_odd_text_is_plain_text(classify, cases, name, count):
     rows = classify(file := cases / f"{name}.csv")
     with file.open(encoding="utf-8", newline="") as stream:
@@ -194,10 +190,7 @@ def test_a_masked_row_has_a_reason(classify, cases):
 
 
 def test_extra_columns_come_through(classify, tmp_path):
-    lines = [
-        {"arg1": "A.", "arg2": "B.", "id": 7, "note": "mine"},
-        {"arg1": "C.", "arg2": "D.", "tags": ["x"]},
-    ]
+    lines = [{"arg1": "A.", "arg2": "B.", "id": 7, "note": "mine"}, {"arg1": "C.", "arg2": "D.", "tags": ["x"]}]
     (source := tmp_path / "in.jsonl").write_text("\n".join(map(json.dumps, lines)))
     first, second = classify(source)
     assert (first["id"], first["input_note"], second["tags"]) == (7, "mine", ["x"])
@@ -206,9 +199,7 @@ def test_extra_columns_come_through(classify, tmp_path):
     assert column(rows, "input_note", "tags") == [["mine", ""], ["", '["x"]']]
 
 
-@pytest.mark.parametrize(
-    "name", ["out.csv", "out.tsv", "out.xlsx", "out.jsonl", "out.json", "out.rels", "out.pdtb"]
-)
+@pytest.mark.parametrize("name", ["out.csv", "out.tsv", "out.xlsx", "out.jsonl", "out.json", "out.rels", "out.pdtb"])
 def test_every_format_is_read_back(classify, cases, clean, tmp_path, name):
     classify(cases / "pairs.csv", "-o", tmp_path / name)
     back = list(read(tmp_path / name))
@@ -242,22 +233,11 @@ def test_the_terminal_view_shows_sense_probability_connective_and_evidence(cli, 
 @pytest.mark.parametrize("name", ["classify", "evaluate"])
 def test_a_failed_search_exits_with_1_after_the_other_pairs(cli, tmp_path, name):
     server = Server(searxng)
-    server.trouble = lambda call: (
-        Answer(b"", 503, {"Retry-After": "0"}) if "kite" in str(call.phrases) else None
-    )
+    server.trouble = lambda call: Answer(b"", 503, {"Retry-After": "0"}) if "kite" in str(call.phrases) else None
     pairs = "arg1,arg2,sense\n" + "".join(
         f"{arg1},{arg2},Contingency\n" for arg1, arg2 in (("Red kite.", OTHER[1]), PAIR)
     )
-    words = (
-        name,
-        "-",
-        "--method",
-        "lexical",
-        "--backend",
-        server.backend(),
-        "--cache",
-        tmp_path / "cache.db",
-    )
+    words = (name, "-", "--method", "lexical", "--backend", server.backend(), "--cache", tmp_path / "cache.db")
     try:
         planned = cli(*words, "--dry-run", input=pairs)
         assert (planned.exit_code, server.calls) == (0, [])

@@ -25,18 +25,14 @@ def commands(group=main, prefix=""):
             yield from commands(found, f"{name} ")
 
 
-@pytest.mark.parametrize(
-    ("name", "found"), list(commands()), ids=lambda value: value if isinstance(value, str) else ""
-)
+@pytest.mark.parametrize(("name", "found"), list(commands()), ids=lambda value: value if isinstance(value, str) else "")
 def test_every_command_and_flag_has_help_and_is_in_the_docs(name, found):
     docs = "\n".join(page.read_text(encoding="utf-8") for page in (ROOT / "docs").glob("*.md"))
     flags = [each for each in found.params if isinstance(each, click.Option)]
     assert found.help
     assert f"implicata {name}" in docs or f"`{name}" in docs
     assert [flag.opts for flag in flags if not flag.help] == []
-    assert [
-        flag.opts for flag in flags if not any(re.search(rf"{o}(?![\w-])", docs) for o in flag.opts)
-    ] == []
+    assert [flag.opts for flag in flags if not any(re.search(rf"{o}(?![\w-])", docs) for o in flag.opts)] == []
 
 
 def test_help_and_version_load_no_heavy_library():
@@ -87,9 +83,7 @@ def test_bad_usage_exits_with_2(cli, words):
         (KeyboardInterrupt(), 130, "Interrupted"),
     ],
 )
-def test_a_failure_is_a_message_and_leaves_the_old_output(
-    cli, cases, tmp_path, monkeypatch, error, status, message
-):
+def test_a_failure_is_a_message_and_leaves_the_old_output(cli, cases, tmp_path, monkeypatch, error, status, message):
     def fail(*given, **named):
         yield from ()
         raise error
@@ -106,9 +100,7 @@ def test_a_failure_is_a_message_and_leaves_the_old_output(
 @pytest.mark.parametrize("format", ["table", "jsonl"])
 def test_control_characters_do_not_reach_the_terminal(cli, format):
     text = "It \x1b]0;title\x07 rained \x9b2J\x08 \u202eall day."
-    run = cli(
-        "classify", "-", "--format", format, *LEXICAL, input=f"id,arg1,arg2\n\x1b[31m,{text},We left.\n"
-    )
+    run = cli("classify", "-", "--format", format, *LEXICAL, input=f"id,arg1,arg2\n\x1b[31m,{text},We left.\n")
     assert "title" in run.stdout
     assert not set(run.stdout) & set("\x1b\x07\x9b\x08\u202e")
 

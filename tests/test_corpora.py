@@ -29,10 +29,7 @@ def fields(count, **given):
 
 def pipe_line(kind, section):
     texts = {"f22": "9..24", "f24": PAIR[0], "f32": "26..44", "f34": PAIR[1]}
-    return (
-        "|".join(fields(48, f0=kind, f1=section, f2="7", f9=GIVEAWAY, f11=SENSES[0], f13=SENSES[1], **texts))
-        + "\n"
-    )
+    return "|".join(fields(48, f0=kind, f1=section, f2="7", f9=GIVEAWAY, f11=SENSES[0], f13=SENSES[1], **texts)) + "\n"
 
 
 def as_pipe(folder, rows):
@@ -46,10 +43,7 @@ def as_pipe(folder, rows):
 def as_pdtb2_csv(folder, rows):
     names = "Relation Section FileNumber Conn1 ConnHeadSemClass1 Conn2SemClass1 Arg1_RawText Arg2_RawText"
     with (folder / "pdtb2.csv").open("w", newline="") as stream:
-        body = [
-            [kind, int(section), 7, GIVEAWAY, *SENSES, *PAIR, 'He said "no",\nand left.']
-            for kind, section in rows
-        ]
+        body = [[kind, int(section), 7, GIVEAWAY, *SENSES, *PAIR, 'He said "no",\nand left.'] for kind, section in rows]
         csv.writer(stream).writerows([[*names.split(), "FullRawText"], *body])
     return folder / "pdtb2.csv"
 
@@ -67,10 +61,7 @@ def as_conll(folder, rows):
 
 
 def standoff(folder, name, text, *rows):
-    for part, data in (
-        ("raw", text),
-        ("gold", "".join("|".join(fields(34, **row)) + "\r\n" for row in rows)),
-    ):
+    for part, data in (("raw", text), ("gold", "".join("|".join(fields(34, **row)) + "\r\n" for row in rows))):
         (file := folder / part / name).parent.mkdir(parents=True, exist_ok=True)
         with file.open("ab" if part == "gold" else "wb") as stream:
             stream.write(data.encode())
@@ -134,9 +125,7 @@ def test_rels_has_no_quoting(cases):
 
 def test_rels_keeps_text_order_and_drops_gaps_and_token_spaces(tmp_path):
     header = "doc\tunit1_txt\tunit2_txt\ts1_toks\ts2_toks\tdir\trel_type\torig_label\tlabel\n"
-    row = (
-        "d\tWe <*> do n't ( yet ) .\tIt 's late\t1-9\t1-9\t1>2\timplicit\tcontingency.cause.reason \tcausal\n"
-    )
+    row = "d\tWe <*> do n't ( yet ) .\tIt 's late\t1-9\t1-9\t1>2\timplicit\tcontingency.cause.reason \tcausal\n"
     (file := tmp_path / "any.name").write_text(header + row)
     [item] = Dataset.of(read(file), "d").items
     assert item.relation.pair == ("We don't (yet).", "It's late")
@@ -155,17 +144,12 @@ def test_standoff_in_latin_1(cases):
     expected = json.loads((cases / "standoff_latin1.expected.json").read_bytes())
     for path in ("standoff_latin1", "standoff_latin1/gold/00", "standoff_latin1/gold/00/case_0001"):
         found = [(each.type, each.arg1, each.arg2, each.label) for each in read(cases / path)]
-        assert found == [
-            (row["type"].lower(), row["arg1"], row["arg2"], ";".join(row["senses"])) for row in expected
-        ]
+        assert found == [(row["type"].lower(), row["arg1"], row["arg2"], ";".join(row["senses"])) for row in expected]
 
 
 @pytest.mark.parametrize(
     ("path", "message"),
-    [
-        ("", "case_0001, line 1: has a span that ends at 75, past the end"),
-        ("gold/00/case_0002", "raw file is missing"),
-    ],
+    [("", "case_0001, line 1: has a span that ends at 75, past the end"), ("gold/00/case_0002", "raw file is missing")],
 )
 def test_broken_standoff_is_refused(cli, cases, path, message):
     run = cli("classify", cases / "standoff_broken" / path)
@@ -212,9 +196,7 @@ def test_a_folder_without_a_corpus_is_refused(tmp_path):
 
 def test_standoff_is_written_as_it_was_read(cases, tmp_path):
     def placed(relations):
-        return [
-            (each.type, each.text, each.arg1_spans, each.arg2_spans, each.connective) for each in relations
-        ]
+        return [(each.type, each.text, each.arg1_spans, each.arg2_spans, each.connective) for each in relations]
 
     relations = list(read(cases / "standoff_latin1"))
     write([Result(each, CAUSE) for each in relations], "pdtb", tmp_path / "out")
@@ -244,10 +226,7 @@ def test_rels_output_numbers_the_tokens_of_a_document(cases, tmp_path):
     relations = [replace(each, between_sentences=True) for each in read(cases / "standoff_latin1")]
     write([Result(each, CAUSE) for each in relations], "rels", tmp_path / "out.rels")
     _, split, explicit, _ = read(tmp_path / "out.rels")
-    assert (split.rels_row["unit1_toks"], split.rels_row["u1_raw"]) == (
-        "20-21,27-28",
-        "The rent <*> had doubled",
-    )
+    assert (split.rels_row["unit1_toks"], split.rels_row["u1_raw"]) == ("20-21,27-28", "The rent <*> had doubled")
     assert (explicit.arg2, explicit.between_sentences) == ("But the café stayed open", True)
 
 

@@ -18,10 +18,7 @@ def evaluate(cli, tiny_flags):
     [
         ("pairs_minimal.csv", ["no sense column", "--sense-column"]),
         ("pairs_header_only.csv", ["no rows"]),
-        (
-            "sense_unknown.csv",
-            ["line 3", "'Contingancy.Cause'", "Did you mean Contingency.Cause?", "Temporal"],
-        ),
+        ("sense_unknown.csv", ["line 3", "'Contingancy.Cause'", "Did you mean Contingency.Cause?", "Temporal"]),
     ],
 )
 def test_data_that_cannot_be_scored_is_refused(cli, cases, name, parts):
@@ -72,9 +69,7 @@ def test_pairs_without_words_count_as_wrong(cli, evaluate, cases, tiny_flags):
 
 
 def test_pairs_between_sentences_are_scored_apart(evaluate):
-    data = (
-        "arg1,arg2,sense,between_sentences\nIt fell.,It broke.,Temporal,yes\nWe ran,to hide.,Contingency,no\n"
-    )
+    data = "arg1,arg2,sense,between_sentences\nIt fell.,It broke.,Temporal,yes\nWe ran,to hide.,Contingency,no\n"
     between = evaluate("-", input=data)["between_sentences"]
     assert (between["n"], between["baselines"]["majority"]["sense"]) == (1, "Temporal")
 
@@ -94,13 +89,7 @@ def test_the_signature_changes_with_what_decides_the_score_and_nothing_else(cli,
     def signature(*words, name="pairs.csv"):
         return evaluate(cases / name, *words)["signature"]
 
-    changes = [
-        (),
-        ("--level", 2),
-        ("--multi-sense", "first"),
-        ("--queries", "trigram"),
-        ("--min-probability", 0.5),
-    ]
+    changes = [(), ("--level", 2), ("--multi-sense", "first"), ("--queries", "trigram"), ("--min-probability", 0.5)]
     assert len({*(signature(*change) for change in changes), signature(name="multi_sense.csv")}) == 6
     first = cli("evaluate", cases / "pairs.csv", *tiny_flags)
     assert cli("evaluate", cases / "pairs_bom_crlf.csv", "--threads", 1, *tiny_flags).stdout == first.stdout

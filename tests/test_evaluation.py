@@ -28,10 +28,7 @@ def scored(gold, predicted):
     [
         (" contingency.cause.RESULT ", ("Contingency.Cause.Result",)),
         ("Temporal; comparison ;Temporal;", ("Temporal", "Comparison")),
-        (
-            ["Expansion.Alternative.Chosen alternative", "EntRel"],
-            ("Expansion.Alternative.Chosen alternative",),
-        ),
+        (["Expansion.Alternative.Chosen alternative", "EntRel"], ("Expansion.Alternative.Chosen alternative",)),
         ("contingency.pragmatic_cause", ("Contingency.Pragmatic cause",)),
         ("Contingency.Cause+belief.Reason+belief", ("Contingency.Cause+Belief.Reason+Belief",)),
         ("expansion.exception.arg2-as-except", ("Expansion.Exception.Arg2-as-excpt",)),
@@ -43,14 +40,10 @@ def test_labels(label, senses):
 
 
 def test_every_sense_that_we_predict_is_a_label():
-    assert parse_senses([*WHOLE_SENSES, *LEVEL2_PDTB2]) == tuple(
-        dict.fromkeys([*WHOLE_SENSES, *LEVEL2_PDTB2])
-    )
+    assert parse_senses([*WHOLE_SENSES, *LEVEL2_PDTB2]) == tuple(dict.fromkeys([*WHOLE_SENSES, *LEVEL2_PDTB2]))
 
 
-@pytest.mark.parametrize(
-    "label", ["Contingancy", "Temporal.Contrast", "causal", "Expansion.Conjunction.X", 3]
-)
+@pytest.mark.parametrize("label", ["Contingancy", "Temporal.Contrast", "causal", "Expansion.Conjunction.X", 3])
 def test_an_unknown_label_is_never_given_a_class(label):
     with pytest.raises(InputError, match=f"'{label}' is not a sense"):
         parse_senses(label)
@@ -64,18 +57,14 @@ def test_the_inventory_is_the_one_that_the_data_uses():
 
 
 @settings(max_examples=20)
-@given(
-    st.lists(st.tuples(st.sampled_from(LEVEL1), st.sampled_from([*LEVEL1, None])), min_size=1, max_size=30)
-)
+@given(st.lists(st.tuples(st.sampled_from(LEVEL1), st.sampled_from([*LEVEL1, None])), min_size=1, max_size=30))
 def test_figures_agree_with_scikit_learn(items):
     gold, predicted = zip(*items, strict=True)
     figures = scored(gold, predicted)
     names = sorted({*gold, *predicted} - {None})
     predicted = [sense or "none" for sense in predicted]
     theirs = metrics.precision_recall_fscore_support(gold, predicted, labels=names, zero_division=0)
-    ours = [
-        [figures["classes"][name][key] for name in names] for key in ("precision", "recall", "f1", "gold")
-    ]
+    ours = [[figures["classes"][name][key] for name in names] for key in ("precision", "recall", "f1", "gold")]
     np.testing.assert_allclose(ours, theirs)
     assert figures["macro_f1"] == pytest.approx(theirs[2].mean())
     assert figures["accuracy"] == pytest.approx(metrics.accuracy_score(gold, predicted))
@@ -105,17 +94,13 @@ def test_the_form_baseline_reads_only_the_texts():
 def runs():
     random = np.random.default_rng(1)
     truth = random.choice(4, 300, p=[0.1, 0.3, 0.4, 0.2])
-    ours, theirs = (
-        np.where(random.random(300) < skill, truth, random.choice(4, 300)) for skill in (0.6, 0.52)
-    )
+    ours, theirs = (np.where(random.random(300) < skill, truth, random.choice(4, 300)) for skill in (0.6, 0.52))
     return Gold.of([[LEVEL1[at]] for at in truth], LEVEL1), truth, ours, theirs
 
 
 def plain_macro_f1(truth, predicted, axis=-1):
     scores = [
-        2
-        * ((truth == at) & (predicted == at)).sum(axis)
-        / ((truth == at).sum(axis) + (predicted == at).sum(axis))
+        2 * ((truth == at) & (predicted == at)).sum(axis) / ((truth == at).sum(axis) + (predicted == at).sum(axis))
         for at in range(4)
     ]
     return np.mean(scores, axis=0)
@@ -132,13 +117,9 @@ def test_intervals_agree_with_scipys_bootstrap(runs):
 def test_the_paired_test_agrees_with_scipys(runs):
     gold, truth, ours, theirs = runs
     found = paired_test(gold, ours, theirs)
-    wins, losses = (
-        int(((one == truth) & (other != truth)).sum()) for one, other in ((ours, theirs), (theirs, ours))
-    )
+    wins, losses = (int(((one == truth) & (other != truth)).sum()) for one, other in ((ours, theirs), (theirs, ours)))
     assert found["accuracy"]["difference"] == pytest.approx((wins - losses) / 300)
-    assert found["accuracy"]["p_value"] == pytest.approx(
-        stats.binomtest(wins, wins + losses).pvalue, abs=0.015
-    )
+    assert found["accuracy"]["p_value"] == pytest.approx(stats.binomtest(wins, wins + losses).pvalue, abs=0.015)
 
     def lead(one, other, axis):
         return plain_macro_f1(truth, one, axis) - plain_macro_f1(truth, other, axis)
@@ -168,8 +149,5 @@ def test_calibration_agrees_with_scikit_learn():
 def test_calibration_error_and_coverage_by_hand():
     chances, right = np.array([0.95, 0.95, 0.95, 0.5]), np.array([True, True, False, False])
     assert calibration(chances, right)["ece"] == pytest.approx(3 / 4 * (0.95 - 2 / 3) + 1 / 4 * 0.5)
-    kept = {
-        each["min_probability"]: (each["coverage"], each["accuracy"])
-        for each in by_threshold(chances, right, 5)
-    }
+    kept = {each["min_probability"]: (each["coverage"], each["accuracy"]) for each in by_threshold(chances, right, 5)}
     assert (kept[0.5], kept[0.6]) == ((4 / 5, 1 / 2), (3 / 5, 2 / 3))

@@ -27,25 +27,16 @@ PIECES = [
     b"\xc2\xb2",
     b"",
 ]
-EDITS = st.lists(
-    st.tuples(st.integers(0, 4000), st.integers(0, 6), st.sampled_from(PIECES)), min_size=1, max_size=5
-)
+EDITS = st.lists(st.tuples(st.integers(0, 4000), st.integers(0, 6), st.sampled_from(PIECES)), min_size=1, max_size=5)
 TEXT = st.text(
-    st.sampled_from("\"',;|\t\r\n =+-@_x0\x1b\x85\u2028\ufeff")
-    | st.characters(min_codepoint=1, codec="utf-8"),
+    st.sampled_from("\"',;|\t\r\n =+-@_x0\x1b\x85\u2028\ufeff") | st.characters(min_codepoint=1, codec="utf-8"),
     max_size=12,
 )
 SCALARS = (
-    st.none()
-    | st.booleans()
-    | st.integers()
-    | st.floats()
-    | st.sampled_from(["", "Implicit", "Temporal", "\ud800"])
+    st.none() | st.booleans() | st.integers() | st.floats() | st.sampled_from(["", "Implicit", "Temporal", "\ud800"])
 )
 INNER_KEYS = st.sampled_from(["text", "RawText", "TokenList", "CharacterSpanList", "Temporal"])
-VALUES = st.recursive(
-    SCALARS, lambda inner: st.lists(inner) | st.dictionaries(INNER_KEYS, inner), max_leaves=5
-)
+VALUES = st.recursive(SCALARS, lambda inner: st.lists(inner) | st.dictionaries(INNER_KEYS, inner), max_leaves=5)
 KEYS = (
     "arg1 arg2 id sense sense2 type document genre note probability probabilities "
     "DocID Type Sense Arg1 Arg2 Connective ID"
@@ -123,9 +114,5 @@ def test_any_text_comes_back(tmp_path_factory, format, rows):
 
 @given(rows=st.lists(st.tuples(TEXT, TEXT), max_size=3))
 def test_any_text_stays_in_its_rels_row(folder, rows):
-    write(
-        [Result(Relation(f"A{one}", f"B{two}", document=two), CAUSE) for one, two in rows],
-        "rels",
-        folder / "out",
-    )
+    write([Result(Relation(f"A{one}", f"B{two}", document=two), CAUSE) for one, two in rows], "rels", folder / "out")
     assert [each.arg1.split() for each in read(folder / "out")] == [f"A{one}".split() for one, _ in rows]

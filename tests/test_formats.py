@@ -80,9 +80,7 @@ def test_every_way_of_saving_gives_the_same_rows(rows_of, way):
 
 
 def test_spaces_after_typed_commas(rows_of):
-    assert rows_of('arg1, arg2\nIt rained., "We ran, fast."\n') == [
-        [None, "It rained.", "We ran, fast.", None]
-    ]
+    assert rows_of('arg1, arg2\nIt rained., "We ran, fast."\n') == [[None, "It rained.", "We ran, fast.", None]]
 
 
 @pytest.mark.parametrize(
@@ -94,9 +92,7 @@ def test_spaces_after_typed_commas(rows_of):
     ],
 )
 def test_quotes_in_an_unquoted_tsv_merge_no_rows(rows_of, rows):
-    assert [
-        row[1:3] for row in rows_of("arg1\targ2\n" + "".join("\t".join(row) + "\n" for row in rows))
-    ] == rows
+    assert [row[1:3] for row in rows_of("arg1\targ2\n" + "".join("\t".join(row) + "\n" for row in rows))] == rows
 
 
 @pytest.mark.parametrize(

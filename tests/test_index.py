@@ -54,10 +54,7 @@ def voters(index, arg1="The lift was slow.", arg2="We took the bus."):
 @pytest.fixture(scope="module")
 def halves(tmp_path_factory):
     folder = tmp_path_factory.mktemp("corpus")
-    return [
-        write_corpus(folder / "a.jsonl", SPEECHES[-8:-4]),
-        write_corpus(folder / "b.jsonl", SPEECHES[-5:-1]),
-    ]
+    return [write_corpus(folder / "a.jsonl", SPEECHES[-8:-4]), write_corpus(folder / "b.jsonl", SPEECHES[-5:-1])]
 
 
 @pytest.fixture(scope="module")
@@ -121,9 +118,7 @@ def test_an_index_finds_what_the_join_finds_in_memory(whole, kind, monkeypatch):
         rows = range(len(wanted.examples))
         assert hits.examples.texts(rows) == wanted.examples.texts(rows)
         assert np.array_equal(hits.examples.words, wanted.examples.words)
-        assert np.array_equal(
-            [hits.example, hits.left, hits.right], [wanted.example, wanted.left, wanted.right]
-        )
+        assert np.array_equal([hits.example, hits.left, hits.right], [wanted.example, wanted.left, wanted.right])
 
 
 def test_order_batches_and_threads_change_no_byte(halves, whole, tmp_path, small_batches):
@@ -177,19 +172,7 @@ def test_a_stopped_run_shows_nothing_and_resumes(halves, whole, tmp_path, small_
 
 def test_a_killed_run_leaves_no_worker_and_resumes(tmp_path):
     corpus, index = write_corpus(tmp_path / "a.jsonl", SPEECHES[100:124]), tmp_path / "index"
-    line = [
-        sys.executable,
-        "-m",
-        "implicata",
-        "index",
-        "-",
-        "-o",
-        index,
-        "--method",
-        "lexical",
-        "--threads",
-        "2",
-    ]
+    line = [sys.executable, "-m", "implicata", "index", "-", "-o", index, "--method", "lexical", "--threads", "2"]
     with subprocess.Popen(line, stdin=subprocess.PIPE, stdout=subprocess.PIPE) as process:
         process.stdin.write(corpus.read_bytes())
         process.stdin.flush()
@@ -238,13 +221,9 @@ def test_a_capped_selection_is_encoded_and_said_to_be(halves, tmp_path, cli, tin
     texts = examples.texts(range(200))
     assert len(examples) == 200
     assert np.array_equal(examples.vectors, encoder.read([(each.arg1, each.arg2) for each in texts]).vectors)
-    share = [
-        np.mean([each.connective == "and" for each in found]) for found in (texts, examples_in(tmp_path))
-    ]
+    share = [np.mean([each.connective == "and" for each in found]) for found in (texts, examples_in(tmp_path))]
     assert share[0] < share[1] / 2
-    voted = {
-        (voter.arg1, voter.arg2) for each in predictions(index=tmp_path, **tiny) for voter in each.evidence
-    }
+    voted = {(voter.arg1, voter.arg2) for each in predictions(index=tmp_path, **tiny) for voter in each.evidence}
     assert voted
     assert voted <= {(each.arg1, each.arg2) for each in texts}
 

@@ -72,11 +72,7 @@ def test_the_worked_example(index, mix, top_n, order, sense):
 def test_the_cosines(index, measure):
     def vector(text):
         words = text.lower().split()
-        weigh = (
-            (lambda word: words.count(word) / len(words) * inverse_frequency(word))
-            if measure == "tfidf"
-            else bool
-        )
+        weigh = (lambda word: words.count(word) / len(words) * inverse_frequency(word)) if measure == "tfidf" else bool
         return {word: weigh(word) for word in words}
 
     def cosine(one, other):
@@ -95,10 +91,7 @@ def test_the_cosines(index, measure):
     ("kind", "left"),
     [
         ("bigram", "the old|old road|road to|to the|the harbour|harbour froze|froze overnight"),
-        (
-            "trigram",
-            "the old road|old road to|road to the|to the harbour|the harbour froze|harbour froze overnight",
-        ),
+        ("trigram", "the old road|old road to|road to the|to the harbour|the harbour froze|harbour froze overnight"),
         ("unigram", "the|old|road|to|harbour|froze|overnight"),
         ("content", "old|road|harbour|froze|overnight"),
         ("tfidf", "old|road|harbour|froze|overnight"),
@@ -107,9 +100,7 @@ def test_the_cosines(index, measure):
 def test_the_five_kinds_of_query(index, kind, left):
     queries = make_queries(Pair("The old road to the harbour froze overnight.", "We stayed home."), kind)
     assert queries.left == tuple(left.split("|"))
-    found = classify(
-        index, ("The road froze.", "We stayed inside all week long that year."), queries=kind
-    ).evidence
+    found = classify(index, ("The road froze.", "We stayed inside all week long that year."), queries=kind).evidence
     assert OPENING["A"] in [voter.arg1 for voter in found]
 
 

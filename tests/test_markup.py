@@ -47,9 +47,7 @@ def test_a_long_paragraph_is_split_like_a_short_one():
     assert [text[start:end] for start, end in sentences(text)] == ['She said, "Go home."', "He went."] * 1000
 
 
-PIECES = st.lists(
-    st.sampled_from([*"aA.#>-*=|`<& \t\r\n\n\x0c\x85\xa0\"'", "1. ", "<p>", "</p>", "</html>", "<br>"])
-)
+PIECES = st.lists(st.sampled_from([*"aA.#>-*=|`<& \t\r\n\n\x0c\x85\xa0\"'", "1. ", "<p>", "</p>", "</html>", "<br>"]))
 
 
 @given(PIECES.map("".join))

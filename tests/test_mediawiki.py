@@ -20,9 +20,7 @@ from implicata.retrieval.connectives import CONNECTIVES
 from implicata.retrieval.examples import mine
 
 PAIR = ("Old bridge.", "The ferry.")
-FERRY = (
-    "== Crossing ==\nFor a year the '''old bridge''' was [[Closure|shut]], so we took the ferry to the café."
-)
+FERRY = "== Crossing ==\nFor a year the '''old bridge''' was [[Closure|shut]], so we took the ferry to the café."
 
 
 @contextmanager
@@ -49,9 +47,7 @@ def running(folder, pages):
 
 @pytest.fixture(scope="module")
 def wiki(tmp_path_factory):
-    others = {
-        f"Year {n}": f"In {n} a red kite came back, but some children missed it." for n in range(2000, 2007)
-    }
+    others = {f"Year {n}": f"In {n} a red kite came back, but some children missed it." for n in range(2000, 2007)}
     with running(tmp_path_factory.mktemp("wiki"), {"Ferry": FERRY, **others}) as url:
         yield url
 
@@ -73,10 +69,7 @@ class Altered(Wikipedia):
 
 def test_a_page_is_found_read_and_credited(serve, searcher, wiki):
     (voter,) = searcher(f"wikipedia={wiki}").classify(*PAIR).evidence
-    assert (voter.arg1, voter.arg2) == (
-        "For a year the old bridge was shut",
-        "we took the ferry to the café.",
-    )
+    assert (voter.arg1, voter.arg2) == ("For a year the old bridge was shut", "we took the ferry to the café.")
     assert voter.source.startswith(wiki.removesuffix("api.php"))
     assert "Ferry (revision " in voter.source
 
@@ -88,9 +81,7 @@ def test_without_extracts_the_html_gives_the_same_answer(serve, searcher, wiki):
 
 @pytest.mark.parametrize("page_size", [5, 2])
 def test_hits_are_capped_across_pages_of_results(serve, searcher, wiki, page_size):
-    assert (
-        len(searcher(Altered(wiki, srlimit=page_size)).classify("Red kite.", "Some children.").evidence) == 5
-    )
+    assert len(searcher(Altered(wiki, srlimit=page_size)).classify("Red kite.", "Some children.").evidence) == 5
 
 
 def test_a_lagging_wiki_fails_the_pair(serve, searcher, wiki, tmp_path, monkeypatch):
@@ -101,13 +92,7 @@ def test_a_lagging_wiki_fails_the_pair(serve, searcher, wiki, tmp_path, monkeypa
 
 
 def test_query_syntax_in_the_input_is_only_text(serve, cli, cases, wiki, tmp_path):
-    flags = [
-        "--method=lexical",
-        f"--backend=wikipedia={wiki}",
-        "--max-queries=5",
-        "--cache",
-        tmp_path / "c.db",
-    ]
+    flags = ["--method=lexical", f"--backend=wikipedia={wiki}", "--max-queries=5", "--cache", tmp_path / "c.db"]
     result = cli("classify", cases / "query_syntax.csv", *flags)
     assert result.exit_code == 0
     assert not any(json.loads(line)["failed"] for line in result.stdout.splitlines())
@@ -136,9 +121,6 @@ def test_an_exported_cache_reproduces_tune_and_evaluate(serve, cli, tiny_flags, 
         search = ["--backend", f"wikipedia={url}", "--max-queries", "4"]
         live = list(outputs(*search, "--cache", tmp_path / "cache.db"))
     exported = tmp_path / "replay.db"
-    assert (
-        cli("cache", "export", exported, "--for", pairs, *search, "--cache", tmp_path / "cache.db").exit_code
-        == 0
-    )
+    assert cli("cache", "export", exported, "--for", pairs, *search, "--cache", tmp_path / "cache.db").exit_code == 0
     (tmp_path / "cache.db").unlink()
     assert list(outputs(*search, "--cache", exported, "--offline")) == live

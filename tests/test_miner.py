@@ -98,24 +98,7 @@ def test_a_pair_is_explicit_only_if_arg2_points_back(arg2, expected):
 
 
 PIECES = [*CONNECTIVES, *"we left|it is|He|the dog|that|going home|é|🌧|İ".split("|") * 12]
-GAPS = [" "] * 6 + [
-    ", ",
-    ". ",
-    "; ",
-    ": ",
-    "—",
-    " (",
-    ") ",
-    ' "',
-    "' ",
-    "\r\n",
-    "\n\n",
-    "\x1c",
-    "--",
-    "~",
-    ",",
-    "",
-]
+GAPS = [" "] * 6 + [", ", ". ", "; ", ": ", "—", " (", ") ", ' "', "' ", "\r\n", "\n\n", "\x1c", "--", "~", ",", ""]
 
 
 @settings(max_examples=400)

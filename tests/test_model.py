@@ -76,11 +76,7 @@ def test_a_damaged_conversion_names_the_folder_to_delete(tiny, models):
 
 def test_special_tokens_in_the_text_are_plain_text(tiny):
     prompt = Encoder(**tiny).prompter.prompt("a <mask> b </s> c", "d <s> e <mask> f")
-    assert [at for at, token in enumerate(prompt.tokens) if token <= 3] == [
-        0,
-        prompt.mask,
-        len(prompt.tokens) - 1,
-    ]
+    assert [at for at, token in enumerate(prompt.tokens) if token <= 3] == [0, prompt.mask, len(prompt.tokens) - 1]
 
 
 def test_the_shipped_weights_stay_small():

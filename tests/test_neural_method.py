@@ -33,9 +33,7 @@ def recomputed(prediction, settings, senses):
     scores = {}
     for sense in senses:
         exponents = settings.exponents.get(sense, {})
-        vote = sum(
-            voter.weight for voter in prediction.evidence if f"{voter.stated}.".startswith(f"{sense}.")
-        )
+        vote = sum(voter.weight for voter in prediction.evidence if f"{voter.stated}.".startswith(f"{sense}."))
         scores[sense] = (
             priors.get(sense, 1e-4)
             * (vote + SMOOTHING["neural"]) ** exponents.get(sense, 1)
@@ -70,18 +68,14 @@ def test_the_evidence_decides(tiny, tmp_path, connective, sense):
     lines = (f"We sold {number} boats that year, {connective} we had {number} debts." for number in range(20))
     (tmp_path / "text.txt").write_text("\n\n".join(lines))
     build_index([tmp_path / "text.txt"], tmp_path / "index", **tiny, progress=False)
-    found = predictions(
-        tiny, [pair for pair in PAIRS if not pair[1].startswith("And")], index=tmp_path / "index"
-    )
+    found = predictions(tiny, [pair for pair in PAIRS if not pair[1].startswith("And")], index=tmp_path / "index")
     assert {prediction.sense for prediction in found if prediction.form == "sentences"} == {sense}
 
 
 def test_an_answer_depends_on_no_other_pair_order_or_thread_count(tiny):
     together = predictions(tiny, evidence="all", threads=1)
     order = random.Random(0).sample(range(len(PAIRS)), len(PAIRS))
-    assert predictions(tiny, [PAIRS[at] for at in order], evidence="all", threads=3) == [
-        together[at] for at in order
-    ]
+    assert predictions(tiny, [PAIRS[at] for at in order], evidence="all", threads=3) == [together[at] for at in order]
     assert predictions(tiny, PAIRS[20:21], evidence="all") == together[20:21]
 
 

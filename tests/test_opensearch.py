@@ -37,12 +37,8 @@ class Handler(BaseHTTPRequestHandler):
         elif "_mapping" in self.path:
             reply = {"notes": {"mappings": server.mappings}}
         elif "_bulk" in self.path:
-            statuses = (
-                server.bulk_statuses.pop(0) if server.bulk_statuses else [201] * (body.count(b"\n") // 2)
-            )
-            reply = {
-                "items": [{"index": {"status": each, "error": {"reason": "no room"}}} for each in statuses]
-            }
+            statuses = server.bulk_statuses.pop(0) if server.bulk_statuses else [201] * (body.count(b"\n") // 2)
+            reply = {"items": [{"index": {"status": each, "error": {"reason": "no room"}}} for each in statuses]}
         elif "_search" in self.path:
             cell = {"first": {"hits": {"hits": [{"sort": [1], "_source": STORED}]}}}
             aggregations = {
@@ -176,9 +172,7 @@ def test_a_login_over_tls(serve, authority, tmp_path, monkeypatch, cli):
 
 
 @pytest.mark.parametrize(("name", "trusted"), [("127.0.0.1", False), ("other.test", True)])
-def test_nothing_is_sent_to_a_server_with_a_bad_certificate(
-    serve, authority, tmp_path, monkeypatch, name, trusted
-):
+def test_nothing_is_sent_to_a_server_with_a_bad_certificate(serve, authority, tmp_path, monkeypatch, name, trusted):
     server = serve(tls(authority, name))
     if trusted:
         monkeypatch.setenv(AUTHORITY, str(tmp_path / "ca.pem"))
@@ -205,14 +199,8 @@ def test_a_client_certificate(serve, authority, tmp_path, monkeypatch):
     [
         ("http://ann:hunter2@search.test/notes", "in the clear"),
         ("https://ann@search.test/notes", PASSWORD),
-        *(
-            (f"https://ann:hunter2@{rest}", "HOST:PORT")
-            for rest in ("search.test", "x:port/a", "x/A", "x/a*")
-        ),
-        *(
-            (f"https://x/a?{query}", "HOST:PORT")
-            for query in ("shards=0", "replicas=-1", "colour=1", "shards")
-        ),
+        *((f"https://ann:hunter2@{rest}", "HOST:PORT") for rest in ("search.test", "x:port/a", "x/A", "x/a*")),
+        *((f"https://x/a?{query}", "HOST:PORT") for query in ("shards=0", "replicas=-1", "colour=1", "shards")),
         *((url, "HOST:PORT") for url in ("", "search.test/notes", "https:///notes", "https://x,/notes")),
     ],
 )
@@ -229,9 +217,7 @@ def test_a_url_may_name_several_nodes_a_prefix_and_a_layout():
     assert (address.index, address.shards, address.replicas) == ("notes", 6, 0)
 
 
-@pytest.mark.parametrize(
-    ("mappings", "problem"), [({}, "another name"), ({"_meta": {"implicata": 2}}, "Upgrade")]
-)
+@pytest.mark.parametrize(("mappings", "problem"), [({}, "another name"), ({"_meta": {"implicata": 2}}, "Upgrade")])
 def test_an_index_that_is_not_ours_is_left_alone(serve, cases, mappings, problem):
     server = serve(mappings=mappings)
     with pytest.raises(InputError, match=problem):

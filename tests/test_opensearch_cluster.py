@@ -18,10 +18,7 @@ from implicata.retrieval.index.build import build_index
 SCRIPT = Path(__file__).parents[1] / ".ci" / "opensearch"
 STATE = Path(os.environ.get("IMPLICATA_TEST_OPENSEARCH_DIR", f"/tmp/implicata-opensearch-{os.getuid()}"))
 NODE_1, BOTH = "http://127.0.0.1:19201", "http://127.0.0.1:19201,127.0.0.1:19202"
-ODD_WORDS = (
-    f"The café’s 3_000 İstanbul ΟΔΟΣ {'x' * 300} lift was broken",
-    'we took "AND" (the) 日本語 stairs*',
-)
+ODD_WORDS = (f"The café’s 3_000 İstanbul ΟΔΟΣ {'x' * 300} lift was broken", 'we took "AND" (the) 日本語 stairs*')
 
 
 @pytest.fixture(scope="module")
@@ -99,9 +96,7 @@ def test_odd_words_and_the_longest_arguments_find_the_same(loaded, local):
         ("Yes", "No"),
     ]
     near, far = (
-        list(
-            Classifier(method="lexical", evidence="all", **source).classify_many(pairs, assume_implicit=True)
-        )
+        list(Classifier(method="lexical", evidence="all", **source).classify_many(pairs, assume_implicit=True))
         for source in ({"index": local[0]}, served(f"{BOTH}/test-main"))
     )
     assert [bool(prediction.evidence) for prediction in near] == [True, True, True, False]

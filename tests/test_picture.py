@@ -36,9 +36,7 @@ def test_a_click_opens_the_arguments_the_vote_and_its_evidence(show, annotation)
         mark.click()
         assert page.inner_text("#sense") == relation.sense
         assert page.locator("#pair span").all_text_contents() == [relation.arg1.text, relation.arg2.text]
-        assert page.locator("#votes b").all_text_contents() == [
-            voter.connective for voter in relation.evidence
-        ]
+        assert page.locator("#votes b").all_text_contents() == [voter.connective for voter in relation.evidence]
 
 
 def test_filters(show, annotation):
@@ -61,9 +59,7 @@ def test_keyboard_on_a_narrow_screen(show, annotation):
         page.keyboard.press(key)
     assert "“however” states it" in page.inner_text("#finer")
     assert page.evaluate("document.documentElement.scrollWidth") <= 360
-    assert (
-        page.locator("[aria-expanded=true]").bounding_box()["y"] < page.locator("aside").bounding_box()["y"]
-    )
+    assert page.locator("[aria-expanded=true]").bounding_box()["y"] < page.locator("aside").bounding_box()["y"]
     page.keyboard.press("Escape")
     assert page.is_hidden("#details")
     assert page.evaluate("document.activeElement.textContent") == "However"

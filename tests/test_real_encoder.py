@@ -56,11 +56,7 @@ def test_the_encoder_settles_an_ambiguous_connective(classifier, arg1, arg2, sen
 
 
 def test_learning_picks_up_a_users_own_convention(classifier):
-    pairs = [
-        (arg1, f"{arg2[:-1]} {ending}.")
-        for arg1, arg2 in some_pairs(70)
-        for ending in ("in Peru", "by email")
-    ]
+    pairs = [(arg1, f"{arg2[:-1]} {ending}.") for arg1, arg2 in some_pairs(70) for ending in ("in Peru", "by email")]
     pairs = [(arg1, " ".join(arg2.split()[:4] + arg2.split()[-2:])) for arg1, arg2 in pairs]
     senses = ["Temporal", "Comparison"] * 70
     learned = Classifier(learn=True, progress=False).fit(pairs[:110], senses[:110])
@@ -76,9 +72,7 @@ def test_states_are_the_same_to_the_bit_alone_or_in_a_batch(classifier):
 
 def test_at_most_200_numbers_were_set_on_implicit_labels():
     settings = Settings.shipped()
-    fitted = [
-        number for table in (settings.priors, settings.exponents) for row in table.values() for number in row
-    ]
+    fitted = [number for table in (settings.priors, settings.exponents) for row in table.values() for number in row]
     assert len([settings.alpha, settings.beta, settings.gamma, settings.top_n, *fitted]) <= 200
     assert settings.learned is None
 

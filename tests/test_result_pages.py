@@ -185,9 +185,7 @@ def test_a_host_with_any_address_that_is_not_public_is_never_contacted(fake_netw
     assert "not a public address" in caplog.text
 
 
-@pytest.mark.parametrize(
-    "url", ["file:///a", "ftp://site.test/a", "http://me:pw@site.test/", "http://10.0.0.1/"]
-)
+@pytest.mark.parametrize("url", ["file:///a", "ftp://site.test/a", "http://me:pw@site.test/", "http://10.0.0.1/"])
 def test_other_urls_are_refused_as_results_and_as_redirects(fake_network, site, read, url):
     names, attempts = fake_network
     names["site.test"] = ["93.184.216.34"]
@@ -215,9 +213,7 @@ def test_our_own_outage_fails_the_pair_and_is_not_stored(fake_network, read, tmp
 
 @pytest.mark.skipif(not shutil.which("openssl"), reason="needs openssl to make a certificate")
 @pytest.mark.parametrize(("host", "expected"), [("site.test", FROM_PAGE), ("other.test", FROM_SNIPPET)])
-def test_the_checked_address_is_used_with_the_name_for_tls(
-    serve, site, read, monkeypatch, tmp_path, host, expected
-):
+def test_the_checked_address_is_used_with_the_name_for_tls(serve, site, read, monkeypatch, tmp_path, host, expected):
     pem = tmp_path / "site.pem"
     make = "openssl req -x509 -nodes -newkey ed25519 -subj /CN=site -addext subjectAltName=DNS:site.test"
     subprocess.run([*make.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)

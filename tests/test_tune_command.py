@@ -22,28 +22,16 @@ def test_evaluate_gives_the_figures_that_tune_reports(cli, tiny_flags, tmp_path,
 
 
 def test_the_summary_is_complete_and_the_same_on_every_run(cli, tiny_flags, tmp_path):
-    first, second = (
-        cli("tune", PAIRS, "-o", tmp_path / name, *tiny_flags) for name in ("one.json", "two.json")
-    )
+    first, second = (cli("tune", PAIRS, "-o", tmp_path / name, *tiny_flags) for name in ("one.json", "two.json"))
     assert first.stdout == second.stdout
     assert (tmp_path / "one.json").read_bytes() == (tmp_path / "two.json").read_bytes()
-    rows = (
-        "Before",
-        "After",
-        "Similarity alone",
-        "Relevance alone",
-        "Confidence alone",
-        "Majority",
-        "Form only",
-    )
+    rows = ("Before", "After", "Similarity alone", "Relevance alone", "Confidence alone", "Majority", "Form only")
     assert all(row in first.stdout for row in (*rows, "on the pairs that were tuned on", "Signature"))
     assert "supervised" not in first.stdout
 
 
 def test_learning_is_reported_as_supervised(cli, cases, tiny_flags, tmp_path):
-    assert (
-        "(supervised)" in cli("tune", PAIRS, "--learn", "-o", tmp_path / "learned.json", *tiny_flags).stdout
-    )
+    assert "(supervised)" in cli("tune", PAIRS, "--learn", "-o", tmp_path / "learned.json", *tiny_flags).stdout
     shown = cli("evaluate", cases / "pairs.csv", "--settings", tmp_path / "learned.json", *tiny_flags).stdout
     assert "neural, supervised" in shown
     assert "supervised:yes" in shown

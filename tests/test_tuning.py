@@ -42,17 +42,11 @@ def test_each_pair_is_encoded_once(tiny, monkeypatch):
 
 
 def test_learned_pairs_become_evidence(tiny, tmp_path):
-    pairs = [
-        (f"Case {number} was heard.", f"{who} spoke.") for number in range(60) for who in ("She", "The judge")
-    ]
+    pairs = [(f"Case {number} was heard.", f"{who} spoke.") for number in range(60) for who in ("She", "The judge")]
     senses = ["Temporal.Synchronous", "Comparison.Contrast"] * 60
-    Classifier(**tiny, learn=True, progress=False).tune(pairs[:100], senses[:100]).settings.save(
-        tmp_path / "s.json"
-    )
+    Classifier(**tiny, learn=True, progress=False).tune(pairs[:100], senses[:100]).settings.save(tmp_path / "s.json")
     learned = Classifier(**tiny, settings=tmp_path / "s.json", evidence="all")
-    own = [
-        voter for voter in learned.classify(*pairs[100]).evidence if voter.source.startswith("labelled pair")
-    ]
+    own = [voter for voter in learned.classify(*pairs[100]).evidence if voter.source.startswith("labelled pair")]
     assert own
     assert all(voter.connective is None and (voter.arg1, voter.arg2) in pairs for voter in own)
     assert learned.signature()["supervised"] == "yes"
@@ -63,8 +57,7 @@ def test_learned_pairs_become_evidence(tiny, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("senses", "said"),
-    [(SENSES[:5], "one label for each pair"), (["EntRel"] * len(PAIRS), "nothing to tune")],
+    ("senses", "said"), [(SENSES[:5], "one label for each pair"), (["EntRel"] * len(PAIRS), "nothing to tune")]
 )
 def test_unusable_labels_are_refused(classifier, senses, said):
     with pytest.raises(InputError, match=said):
@@ -100,8 +93,6 @@ def test_settings_of_format_1_open(tmp_path):
     ],
 )
 def test_bad_settings_name_the_file_and_the_fault(tmp_path, stored, said):
-    (tmp_path / "s.json").write_text(
-        stored if isinstance(stored, str) else json.dumps({"format": 1} | stored)
-    )
+    (tmp_path / "s.json").write_text(stored if isinstance(stored, str) else json.dumps({"format": 1} | stored))
     with pytest.raises(InputError, match=rf"s\.json.*{said}"):
         Settings.load(tmp_path / "s.json")

@@ -12,9 +12,10 @@ from implicata import Classifier, Pair, Settings
 from implicata.ranking.fitting import TOP, Labelled, fit_tally
 from implicata.ranking.tally import PARENTS, Tally, family_sum, given_parent
 from implicata.retrieval.connectives import CUES
+from implicata.revote import Revote
 from implicata.senses import LEVEL1, WHOLE_SENSES, cut
 from implicata.text.form import ANY_FORM, FORMS, form_of
-from implicata.tuning import EVENNESS, Revote
+from implicata.tuning import EVENNESS
 
 BUDGET = 200
 MIX_AND_N = 4
@@ -36,9 +37,7 @@ PRIOR_SPREAD, FORM_SPREAD, OWN_SPREAD, POWER_SPREAD = 3.0, 1.5, 0.3, 0.2
 
 
 def numbers_set(settings: Settings) -> int:
-    return MIX_AND_N + sum(
-        len(row) for table in (settings.priors, settings.exponents) for row in table.values()
-    )
+    return MIX_AND_N + sum(len(row) for table in (settings.priors, settings.exponents) for row in table.values())
 
 
 def usual_votes(classifier: Classifier, unlabelled: Sequence[Pair]) -> dict[str, float]:
@@ -48,7 +47,9 @@ def usual_votes(classifier: Classifier, unlabelled: Sequence[Pair]) -> dict[str,
     return {cue: float(f"{mean:.2g}") for cue, mean in zip(CUES, means, strict=True)}
 
 
-def calibrated(start: Settings, labelled: Labelled, evenness: float = EVENNESS["mean"]) -> Settings:
+def calibrated(
+    start: Settings, labelled: Labelled, evenness: float = EVENNESS["mean"], power_spread: float = POWER_SPREAD
+) -> Settings:
     """Fits every exponent, then drops the least useful and fits again, until the budget is kept."""
     labelled = labelled.evened(evenness)
     tally = Tally.of(start)
@@ -59,7 +60,7 @@ def calibrated(start: Settings, labelled: Labelled, evenness: float = EVENNESS["
         tally,
         log_priors=np.full(tally.log_priors.shape, PRIOR_SPREAD) * has_siblings,
         own=OWN_SPREAD * fitted,
-        powers=np.full(tally.powers.shape, POWER_SPREAD) * fitted,
+        powers=np.full(tally.powers.shape, power_spread) * fitted,
     )
     pooled = replace(labelled, forms=np.zeros_like(labelled.forms))
     shared = fit_tally(tally, pooled, spreads).log_priors[0]
@@ -101,22 +102,14 @@ def form_baseline(pairs: Sequence[Pair], senses: Sequence[Sequence[str]]) -> dic
     for pair, golds in zip(pairs, senses, strict=True):
         for level in (1, 2):
             counts[form_of(pair), level][cut(golds[0], level)] += 1
-    return {
-        form: {str(level): counts[form, level].most_common(1)[0][0] for level in (1, 2)} for form in FORMS
-    }
+    return {form: {str(level): counts[form, level].most_common(1)[0][0] for level in (1, 2)} for form in FORMS}
 
 
 def write_settings(
-    pairs: Sequence[Pair],
-    senses: Sequence[Sequence[str]],
-    unlabelled: Sequence[Pair],
-    weights: Path,
-    folder: Path,
+    pairs: Sequence[Pair], senses: Sequence[Sequence[str]], unlabelled: Sequence[Pair], weights: Path, folder: Path
 ) -> None:
     neural = Classifier(settings=START, weights=weights)
     start = replace(START, usual_votes=usual_votes(neural, unlabelled))
     calibrated(start, Revote(neural, pairs, senses).labelled(start)).save(folder / "neural.json")
-    Classifier(settings=Settings("lexical", top_n=21)).tune(pairs, senses).settings.save(
-        folder / "lexical.json"
-    )
+    Classifier(settings=Settings("lexical", top_n=21)).tune(pairs, senses).settings.save(folder / "lexical.json")
     (folder / "form.json").write_text(json.dumps(form_baseline(pairs, senses), indent=2) + "\n")

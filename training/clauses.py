@@ -30,9 +30,7 @@ MARKS = ("clause", "connective", "implicit")
 
 
 def vocabulary(train: list[GoldDocument]) -> list[str]:
-    counts = Counter(
-        plain(token.group()) for each in train for token in tokens(each.text, (0, len(each.text)))
-    )
+    counts = Counter(plain(token.group()) for each in train for token in tokens(each.text, (0, len(each.text))))
     common = [word for word, count in counts.most_common() if count >= 5]
     ordinary = [word for word in lexicon().frequency if word in lexicon().lower_case]
     return list(dict.fromkeys(common + ordinary))[:VOCABULARY]
@@ -70,9 +68,7 @@ def labelled(document: GoldDocument, rows: dict[str, int], classes: dict[str, in
             for at, token in enumerate(found):
                 start, word = token.start(), words.get(token.start())
                 marks = [bool(word and word.opens_unit), start in connectives, start in implicit]
-                syntax = (
-                    [classes.setdefault(name, len(classes)) for name in word[2:4]] if word else [IGNORED] * 2
-                )
+                syntax = [classes.setdefault(name, len(classes)) for name in word[2:4]] if word else [IGNORED] * 2
                 inputs = [rows.get(plain(token.group()), 1), *spelling(token.group())]
                 table[at] = torch.tensor([*inputs, *marks, connectives.get(start, IGNORED), *syntax])
             yield table

@@ -57,9 +57,7 @@ def _activation_steps(network: Network, sample: Sequence[Prompt]) -> dict[str, n
     steps = {}
     for (number, name), parts in inputs.items():
         values = torch.cat(parts).float()
-        weights = torch.cat(
-            [getattr(network.layers[number], reader).weight for reader in READERS[name]]
-        ).float()
+        weights = torch.cat([getattr(network.layers[number], reader).weight for reader in READERS[name]]).float()
         reach = values.abs().amax(0).clamp(min=0.5)
         scale = reach**SMOOTHING / weights.abs().amax(0) ** (1 - SMOOTHING)
         low = (values / scale).amin(1).quantile(CLIPPED_ROWS).clamp(max=0)

@@ -48,8 +48,5 @@ def fit(network: Network, prompts: Sequence[Prompt], targets: Tensor, rate: floa
                 torch.save((step, network.state_dict(), optimiser.state_dict()), scratch)
             pace = len(losses) / (time.monotonic() - started)
             mean = sum(losses) / len(losses)
-            print(
-                f"{checkpoint.stem}: step {step} of {len(steps)}, loss {mean:.3f}, {pace:.0f} a second",
-                flush=True,
-            )
+            print(f"{checkpoint.stem}: step {step} of {len(steps)}, loss {mean:.3f}, {pace:.0f} a second", flush=True)
             losses, started = [], time.monotonic()

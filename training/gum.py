@@ -80,9 +80,7 @@ def _rebuilt(name: str, conllu: str) -> GoldDocument:
             if not last:
                 start = len(document.text) + len(gap)
                 document.text += gap + form
-                document.words.append(
-                    Word(start, start + len(form), tag, role, "Discourse=" in misc, first == "1")
-                )
+                document.words.append(Word(start, start + len(form), tag, role, "Discourse=" in misc, first == "1"))
                 gap = "" if int(first) in no_space_after else " "
     return document
 
@@ -97,10 +95,7 @@ def _relations(standoff: Path, document: GoldDocument) -> Iterator[GoldRelation]
     def moved(pieces: str) -> list[Span]:
         spans = (map(int, piece.split("..")) for piece in pieces.split(";") if piece)
         return [
-            (
-                document.words[bisect_right(starts, start) - 1].start,
-                document.words[bisect_left(starts, end) - 1].end,
-            )
+            (document.words[bisect_right(starts, start) - 1].start, document.words[bisect_left(starts, end) - 1].end)
             for start, end in spans
         ]
 

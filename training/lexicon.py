@@ -79,7 +79,7 @@ def _flags(word: str, inside: Counter[str], after: Counter[tuple[str, str]]) -> 
     classes = {
         "f": finite,
         "v": finite and tensed + modal > 1.5 * noun,
-        "b": base and not word.endswith("ed") or word in ("need", "feed", "proceed", "succeed", "exceed"),
+        "b": (base and not word.endswith("ed")) or word in ("need", "feed", "proceed", "succeed", "exceed"),
         "p": often(have, 0.05) and (word.endswith(("ed", "en", "wn", "rn")) or finite),
     }
     return "l" + "".join(flag for flag, holds in classes.items() if holds)

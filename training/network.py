@@ -95,8 +95,7 @@ class Network(nn.Module):
             return stored[f"roberta.{name}.weight"], stored[f"roberta.{name}.bias"]
 
         self.words, positions, types = (
-            stored[f"roberta.embeddings.{kind}_embeddings.weight"]
-            for kind in ("word", "position", "token_type")
+            stored[f"roberta.embeddings.{kind}_embeddings.weight"] for kind in ("word", "position", "token_type")
         )
         self.positions = positions[FIRST_POSITION:] + types[0]
         self.norm = weights("embeddings.LayerNorm")

@@ -46,9 +46,7 @@ def survey(network: Network, prompts: Sequence[Prompt]) -> Survey:
             values = values.detach().float()
             sums[place] += values.sum(0)
             counts[place] += len(values)
-            effect = (
-                ((values - sums[place] / counts[place]) * slope).view(len(rows), -1, values.shape[1]).sum(1)
-            )
+            effect = ((values - sums[place] / counts[place]) * slope).view(len(rows), -1, values.shape[1]).sum(1)
             effect = effect.view(len(rows), -1, HEAD_WIDTH).sum(2) if place[1] == "mix" else effect
             importance[place] += effect.square().sum(0)
     for hook in hooks:
@@ -72,11 +70,7 @@ def prune(network: Network, found: Survey, most_blocks: int) -> None:
         if number == len(network.layers) - 1:
             continue
         values, best_first[number, name] = importance.sort(descending=True)
-        worth = (
-            values[_FEWEST_HEADS:] / 2
-            if name == "mix"
-            else values.view(-1, UNIT_BLOCK).sum(1)[_FEWEST_BLOCKS:]
-        )
+        worth = values[_FEWEST_HEADS:] / 2 if name == "mix" else values.view(-1, UNIT_BLOCK).sum(1)[_FEWEST_BLOCKS:]
         options += [(float(value), number, name) for value in worth]
     dropped: dict[Place, int] = defaultdict(int)
     excess = blocks(network) - most_blocks

@@ -32,11 +32,7 @@ def rows(data: Path, split: str, encoder: Encoder) -> tuple[dict[str, np.ndarray
                 unrelated.append(relation.type != "Implicit" or not relation.senses_at(1))
                 names.append(document.name)
     plain = np.array([surface(*pair) for pair in pairs])
-    return (
-        {"surface": plain, "encoder": np.hstack([plain, encoder.read(pairs).states])},
-        np.array(unrelated),
-        names,
-    )
+    return ({"surface": plain, "encoder": np.hstack([plain, encoder.read(pairs).states])}, np.array(unrelated), names)
 
 
 def fit(features: np.ndarray, unrelated: np.ndarray, names: list[str]) -> np.ndarray:
@@ -44,10 +40,7 @@ def fit(features: np.ndarray, unrelated: np.ndarray, names: list[str]) -> np.nda
     scaler = StandardScaler().fit(features)
     scaler.scale_[: len(surface("a", "b"))] /= _SURFACE_SCALE
     search = GridSearchCV(
-        LogisticRegression(max_iter=500),
-        {"C": [3e-4, 1e-3, 3e-3, 1e-2]},
-        scoring="neg_log_loss",
-        cv=GroupKFold(5),
+        LogisticRegression(max_iter=500), {"C": [3e-4, 1e-3, 3e-3, 1e-2]}, scoring="neg_log_loss", cv=GroupKFold(5)
     )
     model = search.fit(scaler.transform(features), unrelated, groups=names).best_estimator_
     weights = model.coef_[0] / scaler.scale_

@@ -12,16 +12,7 @@ if TYPE_CHECKING:
     from implicata.settings import Settings
 
 __version__ = "0.1.0"
-__all__ = [
-    "Classifier",
-    "Evidence",
-    "ImplicataError",
-    "InputError",
-    "Pair",
-    "Prediction",
-    "Settings",
-    "build_index",
-]
+__all__ = ["Classifier", "Evidence", "ImplicataError", "InputError", "Pair", "Prediction", "Settings", "build_index"]
 
 # Imported on first use, so that `implicata --help` loads no numeric library.
 _LAZY = {

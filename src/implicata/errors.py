@@ -10,8 +10,6 @@ class ImplicataError(Exception):
 class InputError(ImplicataError, ValueError):
     """Bad input or usage. The command line exits with status 2."""
 
-    def __init__(
-        self, problem: str, path: str | PathLike[str] | None = None, line: int | None = None
-    ) -> None:
+    def __init__(self, problem: str, path: str | PathLike[str] | None = None, line: int | None = None) -> None:
         place = "" if path is None else f"{path}: " if line is None else f"{path}, line {line}: "
         super().__init__(place + problem)

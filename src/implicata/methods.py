@@ -60,7 +60,7 @@ class Lexical:
 
     def ballot_odds(self, examples: Sequence[Example]) -> Floats:
         """An explicit relation has its connective's commonest sense."""
-        return np.eye(len(BALLOT_SENSES))[USUAL_BALLOT[_numbers(examples)]]
+        return np.eye(len(BALLOT_SENSES)).take(USUAL_BALLOT[_numbers(examples)], axis=0)
 
 
 class Neural:
@@ -86,9 +86,7 @@ class Neural:
         """The encoder weighs the senses of connectives that have several."""
         unsure = [at for at, each in enumerate(examples) if len(CONNECTIVES[each.connective].senses) > 1]
         vectors = np.zeros((len(examples), len(CUES)), np.uint8)
-        vectors[unsure] = self._encoder.read(
-            [(examples[at].arg1, examples[at].arg2) for at in unsure]
-        ).vectors
+        vectors[unsure] = self._encoder.read([(examples[at].arg1, examples[at].arg2) for at in unsure]).vectors
         return neural.ballot_odds(_numbers(examples), vectors)
 
     def _encoded(self, hits: Hits) -> Hits:

@@ -2,9 +2,11 @@
 
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Executor, Future
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
 from itertools import islice
-from typing import TypeVar
+from typing import Any, TypeVar
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -17,6 +19,20 @@ def usable_cores() -> int:
     return int(cpu_count())
 
 
+@cache
+def _thread_pools() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
+
+
+@contextmanager
+def worker_threads(count: int) -> Iterator[Executor]:
+    """A pool whose workers each use one core: BLAS threads on top of them would only fight for it."""
+    with _thread_pools().limit(limits=1, user_api="blas"), ThreadPoolExecutor(count) as pool:
+        yield pool
+
+
 def chunks(items: Iterable[Item], largest: int, first: int | None = None) -> Iterator[list[Item]]:
     """Lists that grow from `first` to `largest` items, so that early results come at once."""
     remaining, size = iter(items), first or largest
@@ -25,9 +41,7 @@ def chunks(items: Iterable[Item], largest: int, first: int | None = None) -> Ite
         size = min(largest, size + size // 2 + 1)
 
 
-def ordered_map(
-    pool: Executor, work: Callable[[Item], Result], items: Iterable[Item], ahead: int
-) -> Iterator[Result]:
+def ordered_map(pool: Executor, work: Callable[[Item], Result], items: Iterable[Item], ahead: int) -> Iterator[Result]:
     """Results in input order, with at most `ahead` items under way, so memory stays flat.
 
     If reading the items fails, the results of those already read come out before the error.

@@ -1,13 +1,12 @@
 """The one path from pairs to predictions: queries, sources, scores, vote. Batches run on all cores, in order."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
 from typing import TypeVar, cast
 
 from implicata.errors import InputError
 from implicata.methods import Findings, Lexical, Neural
-from implicata.parallel import chunks, ordered_map
+from implicata.parallel import chunks, ordered_map, worker_threads
 from implicata.ranking.verdict import Judge
 from implicata.retrieval.miner import opening_connective
 from implicata.retrieval.queries import Queries, QueryKind, make_queries
@@ -48,9 +47,7 @@ def opened(item: Pair | Example, assume_implicit: bool, kind: str, judge: Judge)
         case.stated = item
         return case
     if max(map(len, item)) > LONGEST_TEXT:
-        raise InputError(
-            f"An argument has more than {LONGEST_TEXT:,} characters. For documents, use `annotate`."
-        )
+        raise InputError(f"An argument has more than {LONGEST_TEXT:,} characters. For documents, use `annotate`.")
     # A lone surrogate, as JSON can hold, is not text that any encoding can pass on.
     arg1, arg2 = (core(text.encode(errors="replace").decode()) for text in item)
     may_be_explicit = not (assume_implicit or isinstance(item, ImplicitPair))
@@ -89,7 +86,7 @@ class Pipeline:
             self.check_first(case.queries for case in cases if case.queries)
         largest = _REMOTE_BATCH if self.remote else _LARGEST_BATCH
         searched = map(self._search_remote, chunks(cases, largest, _FIRST_BATCH))
-        with ThreadPoolExecutor(self.threads) as pool:
+        with worker_threads(self.threads) as pool:
             for results in ordered_map(
                 pool, lambda batch: [finish(case) for case in self._score(batch)], searched, 2 * self.threads
             ):
@@ -110,9 +107,7 @@ class Pipeline:
         """Runs on the caller's thread, so remote sources see one batch at a time, in input order."""
         for source in self.remote:
             asking = [(case, case.queries) for case in batch if case.queries and not case.prediction]
-            for (case, _), result in zip(
-                asking, source.search([queries for _, queries in asking]), strict=True
-            ):
+            for (case, _), result in zip(asking, source.search([queries for _, queries in asking]), strict=True):
                 if isinstance(result, FailedSearch):
                     case.prediction = self.judge.unanswered(f"search failed: {result.reason}", failed=True)
                 else:

@@ -52,9 +52,7 @@ class Settings:
                 raise InputError(f"{name} is {getattr(self, name)!r}. Choose from {', '.join(choices)}.")
         mix = (self.alpha, self.beta, self.gamma)
         if not all(_is_number(part) and part >= 0 for part in mix) or abs(sum(mix) - 1) > 0.011:
-            raise InputError(
-                f"alpha, beta and gamma are {mix}. Give three numbers from 0 to 1 that add up to 1."
-            )
+            raise InputError(f"alpha, beta and gamma are {mix}. Give three numbers from 0 to 1 that add up to 1.")
         if type(self.top_n) is not int or not 1 <= self.top_n <= LARGEST_TOP_N:
             raise InputError(f"top_n is {self.top_n!r}. Give a whole number from 1 to {LARGEST_TOP_N}.")
         for form, row in _entries("priors", self.priors, (ANY_FORM, *FORMS)):
@@ -82,14 +80,10 @@ class Settings:
         if type(version) is not int:
             raise InputError('is not a settings file: it has no "format". `implicata tune` writes one.', path)
         if version > FORMAT:
-            raise InputError(
-                f"has format {version}, from a newer implicata. Upgrade implicata to use it.", path
-            )
+            raise InputError(f"has format {version}, from a newer implicata. Upgrade implicata to use it.", path)
         known = [setting.name for setting in fields(cls)]
         if unknown := sorted(stored.keys() - known):
-            raise InputError(
-                f"has the unknown setting {unknown[0]!r}. The settings are {', '.join(known)}.", path
-            )
+            raise InputError(f"has the unknown setting {unknown[0]!r}. The settings are {', '.join(known)}.", path)
         try:
             return cls(**stored)
         except InputError as error:
@@ -122,6 +116,4 @@ def _entries(name: str, table: object, allowed: tuple[str, ...]) -> ItemsView[st
 def _check_numbers(name: str, table: object, allowed: tuple[str, ...], least: float) -> None:
     for key, value in _entries(name, table, allowed):
         if not (_is_number(value) and least <= value <= _LARGEST_NUMBER):
-            raise InputError(
-                f"{name} gives {key} {value!r}. Give a number from {least:g} to {_LARGEST_NUMBER:g}."
-            )
+            raise InputError(f"{name} gives {key} {value!r}. Give a number from {least:g} to {_LARGEST_NUMBER:g}.")

@@ -16,9 +16,7 @@ def as_pairs(rows: Iterable[Any]) -> Iterator[Pair]:
             row = [row[name] for name in _text_columns(list(row))]
         if isinstance(row, str) or not hasattr(row, "__len__") or len(row) != 2:
             raise InputError(f"Pair {number} is {row!r:.60}. Give two texts, as in (arg1, arg2).")
-        yield (ImplicitPair if isinstance(row, ImplicitPair) else Pair)(
-            *(_text(cell, number) for cell in row)
-        )
+        yield (ImplicitPair if isinstance(row, ImplicitPair) else Pair)(*(_text(cell, number) for cell in row))
 
 
 def _text_columns(names: list[Any]) -> list[Any]:

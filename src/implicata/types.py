@@ -91,7 +91,4 @@ class Prediction:
     def to_dict(self) -> dict[str, Any]:
         """Plain data, as in a line of JSON Lines output."""
         row = {name: getattr(self, name) for name in self.__slots__}
-        return row | {
-            "evidence": [voter.to_dict() for voter in self.evidence],
-            "probability": self.probability,
-        }
+        return row | {"evidence": [voter.to_dict() for voter in self.evidence], "probability": self.probability}

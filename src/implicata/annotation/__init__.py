@@ -71,9 +71,7 @@ class Annotation(Sequence[TextRelation]):
         shown = self[:_IN_NOTEBOOK]
         page = html.escape(shown._page(shown[-1] if len(shown) < len(self) else None))
         height = min(640, 360 + sum(len(document.text) for document in self.documents) // 4)
-        frame = (
-            f'<iframe title="Relations" sandbox="allow-scripts" style="width:100%;height:{height}px;border:0"'
-        )
+        frame = f'<iframe title="Relations" sandbox="allow-scripts" style="width:100%;height:{height}px;border:0"'
         more = f"<p>The first {len(shown)} of {len(self):,} relations. to_html() gives them all.</p>"
         return f'{frame} srcdoc="{page}"></iframe>{more if len(shown) < len(self) else ""}'
 
@@ -89,9 +87,7 @@ class Annotation(Sequence[TextRelation]):
     @property
     def _document(self) -> Document:
         if len(self.documents) != 1:
-            raise InputError(
-                f"There are {len(self.documents)} documents. Look in `documents` for each one's text."
-            )
+            raise InputError(f"There are {len(self.documents)} documents. Look in `documents` for each one's text.")
         return self.documents[0]
 
 
@@ -124,17 +120,11 @@ def _documents(source: Any, markup: Markup | None, column: str) -> Iterator[Docu
     if hasattr(source, "columns"):
         names = {str(name).strip().lower(): name for name in source.columns}
         if column.lower() not in names:
-            raise InputError(
-                f"The columns are {list(source.columns)}. Name the one with documents: column=NAME."
-            )
+            raise InputError(f"The columns are {list(source.columns)}. Name the one with documents: column=NAME.")
         source = source[names[column.lower()]]
     if isinstance(source, str | bytes) or not isinstance(source, Iterable):
         source = {"text": source}
-    for name, text in (
-        source.items() if isinstance(source, Mapping) or hasattr(source, "items") else enumerate(source)
-    ):
+    for name, text in source.items() if isinstance(source, Mapping) or hasattr(source, "items") else enumerate(source):
         if not isinstance(text, str | bytes):
-            raise InputError(
-                f"Document {name} is {text!r:.60}, which is not text. Use an empty string for none."
-            )
+            raise InputError(f"Document {name} is {text!r:.60}, which is not text. Use an empty string for none.")
         yield Document.of(str(name), text, markup or "text")

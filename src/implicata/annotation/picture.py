@@ -35,9 +35,7 @@ class Paragraph(NamedTuple):
     rest: Markup
 
 
-def picture(
-    found: Iterable[Document | TextRelation], title: str, last: TextRelation | None = None
-) -> Iterator[str]:
+def picture(found: Iterable[Document | TextRelation], title: str, last: TextRelation | None = None) -> Iterator[str]:
     """The page, piece by piece. It stops at the paragraph of `last`, if that is given."""
     script = (files("implicata") / "pages" / "annotation.js").read_text(encoding="utf-8")
     voters: dict[tuple[str | None, ...], int] = {}

@@ -145,20 +145,9 @@ def relations(classifier: Classifier, documents: Iterable[Document]) -> Iterator
         number += 1
         arg1, arg2 = (_passage(document, document.widened(*span)) for span in site[:2])
         stated = site.connective_span and _passage(document, site.connective_span)
-        scores = (
-            (unrelated, relatedness.basis)
-            if unrelated is not None and site.between_sentences
-            else (None, None)
-        )
+        scores = (unrelated, relatedness.basis) if unrelated is not None and site.between_sentences else (None, None)
         yield TextRelation(
-            f"{document.name}:{number}",
-            document,
-            arg1,
-            arg2,
-            stated,
-            site.between_sentences,
-            prediction,
-            *scores,
+            f"{document.name}:{number}", document, arg1, arg2, stated, site.between_sentences, prediction, *scores
         )
     yield from (document for document in waiting if isinstance(document, Document))
 

@@ -31,23 +31,7 @@ _SHORTEST_CLAUSE = 45
 """Characters. These three numbers were chosen on GDTB dev."""
 # These have so many other uses that the tagger may overrule the miner. A rarer word it has hardly seen.
 _DOUBTFUL = frozenset(
-    (
-        "and",
-        "or",
-        "but",
-        "so",
-        "as",
-        "if",
-        "when",
-        "then",
-        "also",
-        "for",
-        "by",
-        "before",
-        "after",
-        "first",
-        "i mean",
-    )
+    ("and", "or", "but", "so", "as", "if", "when", "then", "also", "for", "by", "before", "after", "first", "i mean")
 )
 _STOP = re.compile(r"[;:]\s+(?=\w)")
 _TOGETHER = 256
@@ -98,9 +82,7 @@ def clauses(document: Document) -> Iterator[Span]:
 
 
 def _tagged(text: str, sentences: list[Span]) -> list[Tags]:
-    return tagger().tag(
-        text, [(start, end if end - start <= LONGEST_SENTENCE else start) for start, end in sentences]
-    )
+    return tagger().tag(text, [(start, end if end - start <= LONGEST_SENTENCE else start) for start, end in sentences])
 
 
 def _in_sentence(text: str, sentence: Span, previous: Span | None, tags: Tags) -> list[Site]:
@@ -110,22 +92,16 @@ def _in_sentence(text: str, sentence: Span, previous: Span | None, tags: Tags) -
     found: list[Site] = []
     for connective, span in mentions(text, sentence):
         word, link = connective.text, links.get(span)
-        if connective.uses == Use.PHRASE or (
-            word == "then" and any(site.connective == "if" for site in found)
-        ):
+        if connective.uses == Use.PHRASE or (word == "then" and any(site.connective == "if" for site in found)):
             continue
-        odds = tags.connective[
-            bisect_right(tags.starts, span[0]) - 1 : bisect_left(tags.starts, span[1])
-        ].max()
+        odds = tags.connective[bisect_right(tags.starts, span[0]) - 1 : bisect_left(tags.starts, span[1])].max()
         if link and (word not in _DOUBTFUL or odds + MINED_ODDS > 0):
             found.append(_mined(link))
         elif odds > 0 and (site := _cut_at_clauses(text, sentence, previous, tags, connective, span)):
             found.append(site)
     stated = {at for site in found for at in (site.position, site.arg1[0], site.arg2[0])}
     joints = {
-        start
-        for start, odds in zip(tags.starts[1:], tags.implicit[1:].tolist(), strict=True)
-        if odds > IMPLICIT_ODDS
+        start for start, odds in zip(tags.starts[1:], tags.implicit[1:].tolist(), strict=True) if odds > IMPLICIT_ODDS
     }
     joints |= {
         stop.end()
@@ -135,11 +111,7 @@ def _in_sentence(text: str, sentence: Span, previous: Span | None, tags: Tags) -
     }
     found += (_around(text, at, [sentence[0], *tags.boundaries()[1:], sentence[1]]) for at in joints - stated)
     found.sort(key=lambda site: site.position)
-    return [
-        site
-        for site in _shortened(text, found)
-        if core(text[slice(*site.arg1)]) and core(text[slice(*site.arg2)])
-    ]
+    return [site for site in _shortened(text, found) if core(text[slice(*site.arg1)]) and core(text[slice(*site.arg2)])]
 
 
 def _around(text: str, joint: int, cuts: list[int]) -> Site:

@@ -131,9 +131,7 @@ class Cache:
         )
         return [dict(zip(names, row, strict=True)) for row in rows]
 
-    def prune(
-        self, before: datetime | None = None, backends: Sequence[str] = (), unread: bool = False
-    ) -> int:
+    def prune(self, before: datetime | None = None, backends: Sequence[str] = (), unread: bool = False) -> int:
         """Deletes the replies that meet every condition given, and says how many."""
         conditions = {"1 = ?": [1]} | {
             condition: values
@@ -164,8 +162,7 @@ class Cache:
         while position < 2**62:
             try:
                 row = database.execute(
-                    f"select rowid, {_NAMES} from replies where rowid > ? order by rowid limit 1",
-                    [position],
+                    f"select rowid, {_NAMES} from replies where rowid > ? order by rowid limit 1", [position]
                 ).fetchone()
             except sqlite3.DatabaseError:
                 if step == 1:
@@ -201,9 +198,7 @@ class Cache:
         if self.path and create:
             self.path.parent.mkdir(parents=True, exist_ok=True)
         # The rollback journal, unlike WAL, leaves one file that is safe to copy and works on shared disks.
-        connection = sqlite3.connect(
-            self.path or ":memory:", _LOCK_WAIT, isolation_level=None, check_same_thread=False
-        )
+        connection = sqlite3.connect(self.path or ":memory:", _LOCK_WAIT, isolation_level=None, check_same_thread=False)
         database = Database(connection, execute_plugins=False)
         try:
             if forgiving:

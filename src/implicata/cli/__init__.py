@@ -63,14 +63,10 @@ def _explained(error: Exception) -> str:
         return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
     if isinstance(error, MemoryError):
         return "out of memory. Try fewer --threads."
-    return (
-        f"{type(error).__name__}: {error}\nThis is a bug in implicata. IMPLICATA_DEBUG=1 shows where it is."
-    )
+    return f"{type(error).__name__}: {error}\nThis is a bug in implicata. IMPLICATA_DEBUG=1 shows where it is."
 
 
-@click.group(
-    cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100}
-)
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100})
 @click.version_option(__version__, prog_name="implicata")
 def main() -> None:
     """Name the unstated relation between two pieces of English text, and see the sentences that voted for it.

@@ -26,12 +26,8 @@ _NO_ROOM_FOR_TEXT = ("csv", "tsv", "xlsx")
 
 
 @click.command("annotate")
-@click.argument(
-    "paths", nargs=-1, required=True, type=click.Path(allow_dash=True, path_type=Path), metavar="FILE..."
-)
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path), help="Write here, in the extension's format."
-)
+@click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True, path_type=Path), metavar="FILE...")
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Write here, in the extension's format.")
 @click.option("--format", type=choice(*_FORMATS), help="By default, table on a terminal and jsonl in a pipe.")
 @click.option(
     "--markup",

@@ -61,9 +61,7 @@ def export(output: Path, force: bool, inputs: Inputs, **options: Any) -> None:
     from implicata.cache.transfer import export_replies
 
     if bool(inputs.paths) != bool(options["backends"]):
-        raise click.UsageError(
-            "--for FILE and --backend NAME go together. Give both, or neither to export all."
-        )
+        raise click.UsageError("--for FILE and --backend NAME go together. Give both, or neither to export all.")
     with _opened(options["cache"]) as store:
         check_output(output, [store.path, *inputs.paths])
         if output.exists() and not force:
@@ -96,15 +94,9 @@ def import_(file: Path, on_conflict: "OnConflict", cache: Path | None) -> None:
 
 
 @command.command("prune")
+@click.option("--older-than", type=click.IntRange(0, 100_000), metavar="DAYS", help="Only replies older than this.")
 @click.option(
-    "--older-than", type=click.IntRange(0, 100_000), metavar="DAYS", help="Only replies older than this."
-)
-@click.option(
-    "--backend",
-    "backends",
-    multiple=True,
-    metavar="NAME",
-    help="Only this backend's; `page` for result pages.",
+    "--backend", "backends", multiple=True, metavar="NAME", help="Only this backend's; `page` for result pages."
 )
 @click.option("--unread", is_flag=True, help="Only the records of result pages that could not be read.")
 @click.option("--all", "everything", is_flag=True, help="Every reply.")
@@ -114,9 +106,7 @@ def prune(
 ) -> None:
     """Delete replies. A run that used them can no longer be replayed."""
     if everything == (older_than is not None or bool(backends) or unread):
-        raise click.UsageError(
-            "Say what to delete: any of --older-than, --backend and --unread, or else --all."
-        )
+        raise click.UsageError("Say what to delete: any of --older-than, --backend and --unread, or else --all.")
     before = None if older_than is None else datetime.now(UTC) - timedelta(older_than)
     with _opened(cache) as store:
         held = {row["backend"] for row in store.summary()}

@@ -32,13 +32,9 @@ _QUICK = 100
 @click.argument("files", nargs=-1, type=INPUT, metavar="[FILE]...")
 @click.option("-1", "--arg1", metavar="TEXT", help="The first text of a single pair.")
 @click.option("-2", "--arg2", metavar="TEXT", help="Its second text.")
-@click.option(
-    "-o", "--output", type=click.Path(path_type=Path), help="Write here, in the extension's format."
-)
+@click.option("-o", "--output", type=click.Path(path_type=Path), help="Write here, in the extension's format.")
 @click.option("--format", type=choice(*_FORMATS), help="By default, table on a terminal and jsonl in a pipe.")
-@click.option(
-    "--assume-implicit", is_flag=True, help="Vote on every pair, even if Arg2 opens with a connective."
-)
+@click.option("--assume-implicit", is_flag=True, help="Vote on every pair, even if Arg2 opens with a connective.")
 @input_options
 @shared()
 @dry_run
@@ -83,17 +79,13 @@ def command(
     tally.report(inputs.name)
 
 
-def _results(
-    classifier: "Classifier", relations: Iterator[Relation], assume_implicit: bool
-) -> Iterator[Result]:
+def _results(classifier: "Classifier", relations: Iterator[Relation], assume_implicit: bool) -> Iterator[Result]:
     relations, ahead = tee(relations)
     predictions = classifier.classify_many((each.pair for each in ahead), assume_implicit=assume_implicit)
 
     def result(prediction: Prediction) -> Result:
         relation = next(relations)
-        return Result(
-            relation, replace(prediction, note=relation.unusable) if relation.unusable else prediction
-        )
+        return Result(relation, replace(prediction, note=relation.unusable) if relation.unusable else prediction)
 
     # Predictions lead, so that an error in reading comes out of them and is not lost.
     return map(result, predictions)

@@ -58,13 +58,9 @@ def command(
     idle = [name for name, value in options.items() if value and name not in _SCORING_OPTIONS]
     if predictions and (idle or dry_run):
         flag = (*idle, "dry-run")[0].replace("_", "-").replace("backends", "backend")
-        raise click.UsageError(
-            f"--predictions scores saved output, so --{flag} would do nothing. Leave one out."
-        )
+        raise click.UsageError(f"--predictions scores saved output, so --{flag} would do nothing. Leave one out.")
     check_output(report, [*inputs.paths, predictions, against, *files_in(options)])
-    dataset = Dataset.of(
-        inputs.relations(), inputs.name, options["level"] or 1, options["inventory"], multi_sense
-    )
+    dataset = Dataset.of(inputs.relations(), inputs.name, options["level"] or 1, options["inventory"], multi_sense)
     other = saved_answers(against, dataset) if against else None
     if predictions:
         answers = saved_answers(predictions, dataset)

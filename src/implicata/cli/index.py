@@ -14,17 +14,13 @@ if TYPE_CHECKING:
 
 @click.command("index")
 @click.argument("paths", nargs=-1, metavar="PATH...", type=click.Path(allow_dash=True, readable=False))
-@click.option(
-    "-o", "--output", required=True, metavar="DIR|URL", help="The index: a folder, or an OpenSearch URL."
-)
+@click.option("-o", "--output", required=True, metavar="DIR|URL", help="The index: a folder, or an OpenSearch URL.")
 @click.option(
     "--encode",
     type=CountOrAll(min=1),
     help="How many examples to encode for the neural method (default 20,000, or the number given before).",
 )
-@click.option(
-    "--text-field", metavar="NAME", help='The field of JSON Lines that holds the text (default "text").'
-)
+@click.option("--text-field", metavar="NAME", help='The field of JSON Lines that holds the text (default "text").')
 @click.option("--json", "as_json", is_flag=True, help="Print the report as JSON.")
 @shared("method", "model", "weights", "offline", "threads", "progress")
 def command(paths: tuple[str, ...], output: str, as_json: bool, **options: Any) -> None:
@@ -39,9 +35,7 @@ def command(paths: tuple[str, ...], output: str, as_json: bool, **options: Any) 
     from implicata.retrieval.index.build import build_index
     from implicata.retrieval.index.report import describe_skipped
 
-    report = build_index(
-        paths, output, **{name: value for name, value in options.items() if value is not None}
-    )
+    report = build_index(paths, output, **{name: value for name, value in options.items() if value is not None})
     click.echo(json.dumps(asdict(report)) if as_json else _summary(report))
     for line in describe_skipped(report.skipped):
         tell(line)

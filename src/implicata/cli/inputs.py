@@ -45,9 +45,7 @@ class Inputs:
         for path in self.paths:
             for relation in read(path, self.columns, self.sections):
                 if max(map(len, relation.pair)) > LONGEST_TEXT:
-                    problem = (
-                        f"has a text of more than {LONGEST_TEXT:,} characters. For documents, use `annotate`."
-                    )
+                    problem = f"has a text of more than {LONGEST_TEXT:,} characters. For documents, use `annotate`."
                     raise InputError(problem, relation.path, relation.line)
                 yield relation
 
@@ -72,9 +70,7 @@ def input_options(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def with_inputs(files: Sequence[str], sheet: str | None, sections: str | None, **options: Any) -> None:
         columns = Columns(**{role: options.pop(f"{role}_column") for role in _COLUMNS}, sheet=sheet)
-        command(
-            inputs=Inputs(files, columns, None if sections is None else parse_sections(sections)), **options
-        )
+        command(inputs=Inputs(files, columns, None if sections is None else parse_sections(sections)), **options)
 
     decorated: Callable[..., None] = with_inputs
     for option in reversed(_OPTIONS):

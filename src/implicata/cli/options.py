@@ -67,9 +67,7 @@ _OPTIONS = {
         metavar="P",
         help="Give no sense where the best one is less probable than this.",
     ),
-    "index": click.option(
-        "--index", metavar="DIR|URL", help="Take evidence from this index instead of the built-in one."
-    ),
+    "index": click.option("--index", metavar="DIR", help="Take evidence from this index instead of the built-in one."),
     "backends": click.option(
         "--backend",
         "backends",
@@ -78,16 +76,12 @@ _OPTIONS = {
         help="Search a remote service, which is sent words of your text. Repeat it for several; "
         "`local` keeps the built-in index beside them.",
     ),
-    "cache": click.option(
-        "--cache", type=FILE, help="Keep search replies in this file, not the default one."
-    ),
+    "cache": click.option("--cache", type=FILE, help="Keep search replies in this file, not the default one."),
     "offline": click.option(
         "--offline", is_flag=True, help="Open no connection. A reply that is not in the cache is an error."
     ),
     "max_queries": click.option(
-        "--max-queries",
-        type=CountOrAll(min=1),
-        help="The most queries that a pair sends to a backend (default 20).",
+        "--max-queries", type=CountOrAll(min=1), help="The most queries that a pair sends to a backend (default 20)."
     ),
     "max_requests": click.option(
         "--max-requests",
@@ -96,9 +90,7 @@ _OPTIONS = {
         help="The most requests for the run (default 500 to services that take a key).",
     ),
     "fetch_pages": click.option(
-        "--fetch-pages",
-        is_flag=True,
-        help="Read the pages that a search engine finds, not only its snippets.",
+        "--fetch-pages", is_flag=True, help="Read the pages that a search engine finds, not only its snippets."
     ),
     "store_restricted": click.option(
         "--store-restricted", is_flag=True, help="Cache Brave's replies too. Check that your plan allows it."
@@ -112,9 +104,7 @@ _OPTIONS = {
     "threads": click.option(
         "--threads", type=click.IntRange(1, 1024), metavar="N", help="Cores to use (default: all we may use)."
     ),
-    "progress": click.option(
-        "-q", "--quiet", "progress", flag_value=False, default=True, help="Show no progress."
-    ),
+    "progress": click.option("-q", "--quiet", "progress", flag_value=False, default=True, help="Show no progress."),
 }
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")

@@ -38,9 +38,7 @@ def check_output(output: Path | None, inputs: Iterable[StrPath | None]) -> None:
             same = target.exists() and _is_stdin(target)
         else:
             same = (
-                target.exists()
-                and source.exists()
-                and (target.samefile(source) or source.resolve() in target.parents)
+                target.exists() and source.exists() and (target.samefile(source) or source.resolve() in target.parents)
             )
         if same:
             raise InputError("is also an input, and would be overwritten. Choose another name.", output)

@@ -16,9 +16,7 @@ def print_json(figures: Figures) -> None:
 
 def print_summary(tables: Iterable[Table], figures: Figures) -> None:
     blocks = [_laid_out(table) for table in tables if table.rows]
-    blocks.append(
-        "\n".join(click.style(f"{name:<12}", bold=True) + printable(text) for name, text in facts(figures))
-    )
+    blocks.append("\n".join(click.style(f"{name:<12}", bold=True) + printable(text) for name, text in facts(figures)))
     with text_output(None) as stream:
         click.echo("\n\n".join(blocks), stream)
 
@@ -28,7 +26,6 @@ def _laid_out(table: Table) -> str:
     widths = [max(map(len, column)) for column in zip(*grid, strict=True)]
     gap = "  " if len(widths) > 8 else "   "
     lines = [
-        gap.join([row[0].ljust(max(widths[0], 26)), *map(str.rjust, row[1:], widths[1:])]).rstrip()
-        for row in grid
+        gap.join([row[0].ljust(max(widths[0], 26)), *map(str.rjust, row[1:], widths[1:])]).rstrip() for row in grid
     ]
     return "\n".join([click.style(lines[0], bold=True), *lines[1:]])

@@ -65,9 +65,7 @@ def command(
         **dataset.summary(),
         "signature": dataset.signature(classifier.signature() | {"tuned": tuning.settings.digest()}),
     }
-    figures["notes"].append(
-        "The tuned figures are on the pairs that were tuned on. Evaluate on others to report."
-    )
+    figures["notes"].append("The tuned figures are on the pairs that were tuned on. Evaluate on others to report.")
     if tuning.supervised:
         figures["notes"].append("These settings hold the labelled pairs. Report their results as supervised.")
     if as_json:

@@ -59,9 +59,7 @@ def _by_id(saved: list[Relation], dataset: Dataset, path: StrPath) -> list[Relat
             path,
         )
     if repeated := next((rows[0] for item in dataset.items if (rows := waiting[_id(item.relation)])), None):
-        raise InputError(
-            f"repeats the id {_id(repeated)!r}. Keep one prediction a pair.", path, repeated.line
-        )
+        raise InputError(f"repeats the id {_id(repeated)!r}. Keep one prediction a pair.", path, repeated.line)
     return [match for item in dataset.items if (match := found[item.position])]
 
 
@@ -76,9 +74,7 @@ def _by_order(saved: list[Relation], dataset: Dataset, path: StrPath) -> list[Re
         )
     for row, item in zip(saved, dataset.items, strict=True):
         if _letters(row) not in ([], _letters(item.relation)):
-            problem = (
-                f"is for other texts than {item.relation.place}. Keep the order, or give both files ids."
-            )
+            problem = f"is for other texts than {item.relation.place}. Keep the order, or give both files ids."
             raise InputError(problem, path, row.line)
     return saved
 

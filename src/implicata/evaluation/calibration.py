@@ -29,12 +29,7 @@ def by_threshold(chances: NDArray[np.float64], right: NDArray[np.bool_], pairs: 
     """What each --min-probability would leave: the share of all `pairs` answered, and their accuracy."""
     kept = {tenths / 10: right[chances >= tenths / 10] for tenths in (0, *range(3, 10))}
     return [
-        {
-            "min_probability": least,
-            "n": len(some),
-            "coverage": len(some) / pairs,
-            "accuracy": float(some.mean()),
-        }
+        {"min_probability": least, "n": len(some), "coverage": len(some) / pairs, "accuracy": float(some.mean())}
         for least, some in kept.items()
         if len(some)
     ]

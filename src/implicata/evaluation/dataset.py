@@ -59,9 +59,7 @@ class Dataset:
         """The implicit relations that have a gold sense at this level. Refuses data that has none."""
         rows = list(relations)
         if rows and all(row.label is None for row in rows):
-            problem = (
-                "has no sense column. Add one with the gold senses, or name it with --sense-column NAME."
-            )
+            problem = "has no sense column. Add one with the gold senses, or name it with --sense-column NAME."
             raise InputError(problem, name)
         left_out: Counter[str] = Counter()
         labelled = {}
@@ -85,9 +83,7 @@ class Dataset:
             if row.from_corpus and not row.type:
                 notes["type"] = "The file does not say which relations are implicit, so all are taken to be."
             if {"sense2", "input_sense"} <= row.extra.keys():
-                notes["own"] = (
-                    "This is `classify` output. Its own gold senses need --sense-column input_sense."
-                )
+                notes["own"] = "This is `classify` output. Its own gold senses need --sense-column input_sense."
 
         if any(row.type for row in rows) and (untyped := [rows[at] for at in labelled if not rows[at].type]):
             notes["type"] = (
@@ -103,12 +99,8 @@ class Dataset:
             else:
                 left_out["no second-level sense"] += 1
         if not items:
-            reasons = (
-                [f"Left out: {counted(left_out)}.", *notes.values()] if rows else ["It has no rows of data."]
-            )
-            raise InputError(
-                " ".join(["has no implicit relation with a gold sense to score.", *reasons]), name
-            )
+            reasons = [f"Left out: {counted(left_out)}.", *notes.values()] if rows else ["It has no rows of data."]
+            raise InputError(" ".join(["has no implicit relation with a gold sense to score.", *reasons]), name)
         return cls(rows, items, left_out, list(notes.values()), level, inventory, rule)
 
     @property
@@ -123,9 +115,7 @@ class Dataset:
         """Everything that decides a score: the system's own signature, then the data and how it is scored."""
         digest = hashlib.sha256()
         for item in self.items:
-            digest.update(
-                json.dumps([*item.relation.pair, item.senses, item.relation.between_sentences]).encode()
-            )
+            digest.update(json.dumps([*item.relation.pair, item.senses, item.relation.between_sentences]).encode())
         scoring = {"data": digest.hexdigest()[:8], "level": self.level, "inventory": self.inventory}
         return "|".join(f"{name}:{value}" for name, value in (system | scoring | {"gold": self.rule}).items())
 

@@ -73,9 +73,7 @@ def parse_senses(label: str | Sequence[str]) -> tuple[str, ...]:
     """The whole senses that a label names, each once, in its order. Empty for a blank, EntRel or NoRel."""
     labels = label if isinstance(label, Iterable) and not isinstance(label, str) else [label]
     # A table gives None or NaN for an empty cell.
-    written = (
-        str(each) for each in labels if isinstance(each, str) or str(each) not in ("None", "nan", "<NA>")
-    )
+    written = (str(each) for each in labels if isinstance(each, str) or str(each) not in ("None", "nan", "<NA>"))
     parts = (part.strip() for each in written for part in each.split(";"))
     return tuple(dict.fromkeys(_canonical(part) for part in parts if _folded(part) not in ("", *NON_SENSES)))
 

@@ -33,9 +33,7 @@ class Gold:
         return confusion(self.credited(predicted), predicted, len(self.classes))
 
 
-def confusion(
-    gold: NDArray[np.integer[Any]], predicted: NDArray[np.integer[Any]], classes: int
-) -> NDArray[np.intp]:
+def confusion(gold: NDArray[np.integer[Any]], predicted: NDArray[np.integer[Any]], classes: int) -> NDArray[np.intp]:
     """Counts of gold class × (predicted class, then no answer), over the last axis."""
     size = classes * (classes + 1)
     cells = (gold * (classes + 1) + predicted % (classes + 1)).reshape(-1, gold.shape[-1])

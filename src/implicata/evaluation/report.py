@@ -13,18 +13,13 @@ from implicata.evaluation.tables import Figures
 from implicata.formats.writing import text_output
 from implicata.pages import render
 from implicata.ranking.grid import STEPS
-from implicata.tuning import GridPoint, Score
+from implicata.revote import GridPoint, aim_of
 
 LISTED_ERRORS = 25
 
 
 def write_evaluation(
-    path: Path,
-    name: str,
-    figures: Figures,
-    dataset: Dataset,
-    answers: Sequence[Answer],
-    right: Sequence[bool],
+    path: Path, name: str, figures: Figures, dataset: Dataset, answers: Sequence[Answer], right: Sequence[bool]
 ) -> None:
     wrong = [
         (item, answer)
@@ -37,16 +32,13 @@ def write_evaluation(
 
 def write_tuning(path: Path, name: str, figures: Figures, grid: Sequence[GridPoint]) -> None:
     def aim(point: GridPoint) -> float:
-        return Score(point.accuracy, point.macro_f1).aim(figures["metric"])
+        return aim_of(point, figures["metric"])
 
     best = {(point.alpha, point.beta, point.gamma): point for point in sorted(grid, key=aim)}
     settings = figures["settings"]
-    chosen = min(
-        best, key=lambda mix: math.dist(mix, [settings[name] for name in ("alpha", "beta", "gamma")])
-    )
+    chosen = min(best, key=lambda mix: math.dist(mix, [settings[name] for name in ("alpha", "beta", "gamma")]))
     curve = sorted(
-        (point for point in grid if (point.alpha, point.beta, point.gamma) == chosen),
-        key=lambda point: point.top_n,
+        (point for point in grid if (point.alpha, point.beta, point.gamma) == chosen), key=lambda point: point.top_n
     )
     shown = [score for point in curve for score in (point.accuracy, point.macro_f1)]
     _write(

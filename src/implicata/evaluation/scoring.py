@@ -43,15 +43,10 @@ class Scorer:
             self._part(self._between, answers, predicted, other) if len(self._between) else None
         )
         figures["genres"] = {
-            genre: self._headline(np.array(genres[genre]), predicted)
-            for genre in sorted(filter(None, genres))
+            genre: self._headline(np.array(genres[genre]), predicted) for genre in sorted(filter(None, genres))
         }
-        figures["by_rule"] = {
-            rule: _metrics(self._gold_under(rule).confusion(predicted)) for rule in ("any", "first")
-        }
-        figures["unanswered"] = dict(
-            Counter(reason_of(each.note) for each in answers if not each.sense).most_common()
-        )
+        figures["by_rule"] = {rule: _metrics(self._gold_under(rule).confusion(predicted)) for rule in ("any", "first")}
+        figures["unanswered"] = dict(Counter(reason_of(each.note) for each in answers if not each.sense).most_common())
         return figures | self._dataset.summary() | {"resamples": RESAMPLES, "seed": SEED}
 
     def baselines(self) -> Figures:
@@ -116,9 +111,7 @@ class Scorer:
         }
 
     def _gold_under(self, rule: Rule) -> Gold:
-        return Gold.of(
-            [item.classes[: 1 if rule == "first" else None] for item in self._dataset.items], self._classes
-        )
+        return Gold.of([item.classes[: 1 if rule == "first" else None] for item in self._dataset.items], self._classes)
 
     def _gold_of(self, chosen: NDArray[np.intp]) -> Gold:
         return Gold(self._classes, self._gold.accepted[chosen], self._gold.first[chosen])

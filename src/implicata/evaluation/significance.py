@@ -20,13 +20,9 @@ def intervals(counts: NDArray[np.intp]) -> dict[str, list[float]]:
 
 def paired_test(gold: Gold, ours: NDArray[np.intp], theirs: NDArray[np.intp]) -> dict[str, dict[str, Any]]:
     """For each metric: our lead, its paired bootstrap interval, and a two-sided randomisation p-value."""
-    kinds, sizes = np.unique(
-        [gold.credited(ours), ours, gold.credited(theirs), theirs], axis=1, return_counts=True
-    )
+    kinds, sizes = np.unique([gold.credited(ours), ours, gold.credited(theirs), theirs], axis=1, return_counts=True)
     # For each run, the confusion matrix of one item of each kind.
-    first, second = (
-        confusion(kinds[at, :, None], kinds[at + 1, :, None], len(gold.classes)) for at in (0, 2)
-    )
+    first, second = (confusion(kinds[at, :, None], kinds[at + 1, :, None], len(gold.classes)) for at in (0, 2))
     random = _generator()
 
     def total(weights: NDArray[Any], matrices: NDArray[np.intp]) -> NDArray[np.intp]:

@@ -40,10 +40,7 @@ def headline(title: str, part: Figures, system: str) -> Table:
         rows += [
             ["The other run", *(percent(test["other"]) for test in tests)],
             ["  lead over it", *(f"{100 * test['difference']:+.1f}" for test in tests)],
-            [
-                "  95% interval",
-                *(" to ".join(f"{100 * end:+.1f}" for end in test["interval"]) for test in tests),
-            ],
+            ["  95% interval", *(" to ".join(f"{100 * end:+.1f}" for end in test["interval"]) for test in tests)],
             ["  p-value", *(f"{test['p_value']:.4f}" for test in tests)],
         ]
     return Table([f"{title} ({part['n']:,})", *_METRICS.values()], rows)
@@ -83,12 +80,7 @@ def confusion(figures: Figures) -> Table:
 
 def thresholds(figures: Figures) -> Table:
     rows = [
-        [
-            f"{each['min_probability']:.1f}",
-            f"{each['n']:,}",
-            percent(each["coverage"]),
-            percent(each["accuracy"]),
-        ]
+        [f"{each['min_probability']:.1f}", f"{each['n']:,}", percent(each["coverage"]), percent(each["accuracy"])]
         for each in figures["thresholds"]
     ]
     return Table(["Probability at least", "Pairs", "Coverage", "Accuracy"], rows)
@@ -96,12 +88,7 @@ def thresholds(figures: Figures) -> Table:
 
 def genres(figures: Figures) -> Table:
     rows = [
-        [
-            name,
-            f"{each['n']:,}",
-            *scores(each),
-            *(percent(base["accuracy"]) for base in each["baselines"].values()),
-        ]
+        [name, f"{each['n']:,}", *scores(each), *(percent(base["accuracy"]) for base in each["baselines"].values())]
         for name, each in figures["genres"].items()
     ]
     return Table(["Genre", "Pairs", *_METRICS.values(), "Majority accuracy", "Form-only accuracy"], rows)
@@ -129,9 +116,7 @@ def facts(figures: Figures) -> list[tuple[str, str]]:
         unanswered = figures["unanswered"] and f"; counted as wrong: {counted(figures['unanswered'])}"
         found.append(("Coverage", f"{percent(figures['coverage'])}% have an answer{unanswered or ''}"))
     if figures.get("calibration"):
-        found.append(
-            ("Calibration", f"expected calibration error {figures['calibration']['ece']:.3f} (10 bins)")
-        )
+        found.append(("Calibration", f"expected calibration error {figures['calibration']['ece']:.3f} (10 bins)"))
     rule, several = figures["multi_sense_rule"], figures["multi_sense_pairs"]
     found.append(("Multi-sense", f"{RULES[rule]} (pairs with several: {several:,})"))
     if several and "by_rule" in figures:

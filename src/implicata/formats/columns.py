@@ -75,9 +75,7 @@ class Columns:
             raise self.no_header([(line, header)], path)
         roles = {}
         for role, name in self._names().items():
-            same = [cell for cell in header if cell == name] or [
-                c for c in header if folded(c) == folded(name)
-            ]
+            same = [cell for cell in header if cell == name] or [c for c in header if folded(c) == folded(name)]
             if len(same) > 1:
                 raise InputError(f"has {len(same)} columns named {name}. Rename all but one.", path, line)
             if same:
@@ -100,9 +98,7 @@ def table_relations(header: Row, rows: Iterable[Row], columns: Columns, path: st
             for number, (name, cell) in enumerate(zip(names + [""] * len(cells), cells, strict=False), 1)
             if name or cell
         }
-        yield (
-            pdtb2.from_record(record, path, line) if roles is None else relation_in(record, roles, path, line)
-        )
+        yield (pdtb2.from_record(record, path, line) if roles is None else relation_in(record, roles, path, line))
 
 
 def relation_in(record: Mapping[str, Any], roles: Mapping[str, str], path: str, line: int) -> Relation:

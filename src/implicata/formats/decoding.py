@@ -25,9 +25,7 @@ def decode(data: bytes, *, keep_mark: bool = False) -> str:
 
 
 def peekable(stream: IO[bytes]) -> io.BufferedReader:
-    return cast(
-        io.BufferedReader, stream if hasattr(stream, "peek") else io.BufferedReader(cast(Any, stream))
-    )
+    return cast(io.BufferedReader, stream if hasattr(stream, "peek") else io.BufferedReader(cast(Any, stream)))
 
 
 def decoded_lines(stream: IO[bytes], path: StrPath) -> Iterator[str]:
@@ -45,11 +43,7 @@ def decoded_lines(stream: IO[bytes], path: StrPath) -> Iterator[str]:
         if not line:
             return
         if "\0" in line:
-            raise InputError(
-                "holds a NUL character, so it is not plain text. Save it as UTF-8.", path, number
-            )
+            raise InputError("holds a NUL character, so it is not plain text. Save it as UTF-8.", path, number)
         if len(line) > LONGEST_LINE:
-            raise InputError(
-                f"has more than {LONGEST_LINE:,} characters. Put one pair on a line.", path, number
-            )
+            raise InputError(f"has more than {LONGEST_LINE:,} characters. Put one pair on a line.", path, number)
         yield line.removeprefix("\ufeff") if wide else decode(line.encode("latin-1"))

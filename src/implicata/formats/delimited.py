@@ -33,9 +33,7 @@ def read(lines: Iterator[str], columns: Columns, path: str) -> Iterator[Relation
     raise columns.no_header(tried, path)
 
 
-def _rows(
-    lines: Iterator[str], line: int, separator: str, padded: bool, width: int, path: str
-) -> Iterator[Row]:
+def _rows(lines: Iterator[str], line: int, separator: str, padded: bool, width: int, path: str) -> Iterator[Row]:
     taken: list[str] = []
     put_back: deque[str] = deque()
 
@@ -58,9 +56,7 @@ def _rows(
         except csv.Error:
             cells = None
         # Spreadsheets quote the cells of a TSV file. Scripts do not, and then a quote is only a quote.
-        swallowed_rows = len(taken) > 1 and all(
-            text.count("\t") == width - 1 for text in taken if text.strip()
-        )
+        swallowed_rows = len(taken) > 1 and all(text.count("\t") == width - 1 for text in taken if text.strip())
         if separator == "\t" and (cells is None or swallowed_rows):
             cells = taken[0].rstrip("\r\n").split("\t")
             put_back.extendleft(reversed(taken[1:]))
@@ -68,19 +64,11 @@ def _rows(
             reader = start_reading()
         if cells is None:
             raise InputError(
-                'has a quote that does not enclose a whole cell. Write one as "She said ""no"" twice".',
-                path,
-                line,
+                'has a quote that does not enclose a whole cell. Write one as "She said ""no"" twice".', path, line
             )
         if len(cells) != width and any(map(str.strip, cells)):
-            fix = (
-                f"Put quotes around a cell that holds {separator!r}"
-                if len(cells) > width
-                else "Add what is missing"
-            )
-            raise InputError(
-                f"does not have the header's {width} cells, but {len(cells)}. {fix}.", path, line
-            )
+            fix = f"Put quotes around a cell that holds {separator!r}" if len(cells) > width else "Add what is missing"
+            raise InputError(f"does not have the header's {width} cells, but {len(cells)}. {fix}.", path, line)
         yield line, cells
         line += len(taken) - 1
 
@@ -93,9 +81,7 @@ def write(rows: Iterable[Sequence[Any]], stream: IO[str], separator: str) -> Non
 
 def _guarded(cell: Any) -> Any:
     """A spreadsheet runs a cell that opens like a formula, unless an apostrophe comes first."""
-    return (
-        f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
-    )
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) and not _NUMBER.fullmatch(cell) else cell
 
 
 def _unguarded(cell: str) -> str:

@@ -105,9 +105,7 @@ class Document:
                 lines = (trimmed(text, *line.span()) for line in _LINE.finditer(text, start, end))
                 units = [line for line in lines if line[0] < line[1]]
             else:
-                found = (
-                    span for item in without_list_markers(text, start, end) for span in sentences(text, *item)
-                )
+                found = (span for item in without_list_markers(text, start, end) for span in sentences(text, *item))
                 units = [span for span in found if _LETTER.search(text, *span)]
             yield units
 
@@ -153,8 +151,7 @@ def read_document(file: Path, markup: Markup | None = None) -> Document:
     """Unless it is given, the markup goes by the extension, or else by a page's first tag."""
     if not markup and file.suffix.lower() in _OTHER_KINDS:
         raise InputError(
-            "is not named as text, Markdown or HTML. Save it as one of those; for pairs, use `classify`.",
-            file,
+            "is not named as text, Markdown or HTML. Save it as one of those; for pairs, use `classify`.", file
         )
     if file == STDIN:
         data = sys.stdin.buffer.read(LARGEST_DOCUMENT + 1)

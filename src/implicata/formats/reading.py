@@ -56,8 +56,7 @@ def _corpus_files(folder: Path) -> list[Path]:
     )
     if not found:
         raise InputError(
-            "is a folder with no gold/ and raw/, no .pipe files and no relations.json. Name a file in it.",
-            folder,
+            "is a folder with no gold/ and raw/, no .pipe files and no relations.json. Name a file in it.", folder
         )
     return found
 

@@ -13,10 +13,7 @@ Spans = tuple[tuple[int, int], ...]
 
 _SPAN = re.compile(r"([0-9]{1,12})\.\.([0-9]{1,12})")
 
-TYPES = {
-    name.lower(): name
-    for name in ("Implicit", "Explicit", "AltLex", "AltLexC", "Hypophora", "EntRel", "NoRel")
-}
+TYPES = {name.lower(): name for name in ("Implicit", "Explicit", "AltLex", "AltLexC", "Hypophora", "EntRel", "NoRel")}
 """Our name for each type of relation, and the PDTB's."""
 
 
@@ -95,9 +92,7 @@ def reason_of(note: str | None) -> str:
 
 def counted(counts: Mapping[str, int]) -> str:
     """Such as: explicit (12), masked text (1)."""
-    return ", ".join(
-        f"{name} ({count:,})" for name, count in sorted(counts.items(), key=lambda item: -item[1])
-    )
+    return ", ".join(f"{name} ({count:,})" for name, count in sorted(counts.items(), key=lambda item: -item[1]))
 
 
 def type_named(name: str, path: str, line: int) -> str:

@@ -36,9 +36,7 @@ def read(lines: Iterable[str], path: str) -> Iterator[Relation]:
         elif line.strip():
             cells = line.rstrip("\r\n").split("\t")
             if len(cells) != len(header):
-                problem = (
-                    f"has {len(cells)} cells, but the header has {len(header)}. Put one tab between cells."
-                )
+                problem = f"has {len(cells)} cells, but the header has {len(header)}. Put one tab between cells."
                 raise InputError(problem, path, number)
             relation = _relation(dict(zip(header, cells, strict=True)), path, number)
             seen.add(relation.unusable)
@@ -92,11 +90,7 @@ def write(results: Iterable[Result], stream: IO[str]) -> None:
         for result in group:
             relation, sense = result.relation, result.whole_sense.lower()
             row = {"doc": relation.document or "pairs", **(relation.rels_row or numbering.units(relation))}
-            row |= {
-                "rel_type": result.type,
-                "orig_label": sense,
-                "label": (result.prediction.sense2 or "").lower(),
-            }
+            row |= {"rel_type": result.type, "orig_label": sense, "label": (result.prediction.sense2 or "").lower()}
             row.setdefault("dir", "1>2" if "arg1" in sense else "1<2")
             stream.write("\t".join(_one_line(row.get(name, "")) for name in COLUMNS) + "\n")
 
@@ -115,9 +109,7 @@ class _Numbering:
             units = [[self._following(text)] for text in texts]
         else:
             # A unit includes its connective.
-            both = sorted(
-                [relation.arg1_spans, tuple(sorted(relation.arg2_spans + relation.connective_spans))]
-            )
+            both = sorted([relation.arg1_spans, tuple(sorted(relation.arg2_spans + relation.connective_spans))])
             units = [self._pieces(self._text, spans) for spans in both]
         row: dict[str, str] = {}
         for number, pieces in enumerate(units, 1):

@@ -9,38 +9,19 @@ from pathlib import Path
 from implicata.errors import InputError
 from implicata.formats.decoding import decode
 from implicata.formats.pdtb2 import piped_fields
-from implicata.formats.relation import (
-    TYPES,
-    Relation,
-    Result,
-    format_spans,
-    joined_senses,
-    parse_spans,
-    type_named,
-)
+from implicata.formats.relation import TYPES, Relation, Result, format_spans, joined_senses, parse_spans, type_named
 from implicata.formats.sections import section_of
 
 FIELDS = 34
 LARGEST_RAW = 100_000_000
-_TYPE, _CONNECTIVE_SPAN, _CONNECTIVE, _ARG1, _ARG2, _VERDICT, _OFFSET, _PROVENANCE = (
-    0,
-    1,
-    7,
-    14,
-    20,
-    27,
-    31,
-    32,
-)
+_TYPE, _CONNECTIVE_SPAN, _CONNECTIVE, _ARG1, _ARG2, _VERDICT, _OFFSET, _PROVENANCE = (0, 1, 7, 14, 20, 27, 31, 32)
 _SENSES = (8, 9, 11, 12)
 
 
 def raw_path(annotation: Path) -> Path | None:
     """Where the text of an annotation file belongs, if the file lies in a gold/ or ann/ folder."""
     annotation = annotation.absolute()
-    folder = next(
-        (folder for folder in annotation.parents[:2] if folder.name.lower() in ("gold", "ann")), None
-    )
+    folder = next((folder for folder in annotation.parents[:2] if folder.name.lower() in ("gold", "ann")), None)
     return folder and folder.parent / "raw" / annotation.relative_to(folder)
 
 
@@ -88,9 +69,7 @@ def write(results: Iterable[Result], folder: Path) -> None:
     for part in ("gold", "raw"):
         (folder / part).mkdir(parents=True)
     used: dict[str, int] = {}
-    for (document, text), group in groupby(
-        results, lambda each: (each.relation.document, each.relation.text)
-    ):
+    for (document, text), group in groupby(results, lambda each: (each.relation.document, each.relation.text)):
         name = re.sub(r"[^\w.-]", "_", document or "pairs").lstrip(".")[-60:] or "_"
         while (uses := used.get(name.lower(), 0)) > 0:
             used[name.lower()] += 1
@@ -108,9 +87,7 @@ def write(results: Iterable[Result], folder: Path) -> None:
                 if text is None:  # pairs with no document are laid out to make one
                     middle = length + len(relation.arg1)
                     spans = ((length, middle),), ((middle + 1, middle + 1 + len(relation.arg2)),)
-                    relation = replace(
-                        relation, arg1_spans=spans[0], arg2_spans=spans[1], connective_spans=()
-                    )
+                    relation = replace(relation, arg1_spans=spans[0], arg2_spans=spans[1], connective_spans=())
                     length += raw.write(f"{relation.arg1} {relation.arg2}\n\n")
                 gold.write(_line(Result(relation, prediction)))
 

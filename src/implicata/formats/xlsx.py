@@ -40,13 +40,9 @@ def read(stream: IO[bytes], columns: Columns, path: str) -> Iterator[Relation]:
 
 
 def _table(book: Workbook, columns: Columns, path: str) -> tuple[Row, Iterator[Row]]:
-    sheets = [
-        sheet for sheet in book.worksheets if (columns.sheet or sheet.title).lower() == sheet.title.lower()
-    ]
+    sheets = [sheet for sheet in book.worksheets if (columns.sheet or sheet.title).lower() == sheet.title.lower()]
     if not sheets:
-        raise InputError(
-            f"has no sheet {columns.sheet!r}. Its sheets are {', '.join(book.sheetnames)}.", path
-        )
+        raise InputError(f"has no sheet {columns.sheet!r}. Its sheets are {', '.join(book.sheetnames)}.", path)
     tables, tried = {}, []
     for sheet in sheets:
         top = [row for row in islice(_rows(sheet, 0), HEADER_WITHIN) if any(row[1])]
@@ -85,9 +81,7 @@ def write(rows: Iterable[Sequence[Any]], path: Path) -> None:
     sheet.freeze_panes = "A2"
     try:
         for number, row in enumerate(rows, 1):
-            if number > _MOST_ROWS or any(
-                len(value) > _LONGEST_CELL for value in row if isinstance(value, str)
-            ):
+            if number > _MOST_ROWS or any(len(value) > _LONGEST_CELL for value in row if isinstance(value, str)):
                 raise InputError(
                     f"Result {number - 1} does not fit in a workbook, which holds {_MOST_ROWS:,} rows and "
                     f"{_LONGEST_CELL:,} characters a cell. Write CSV or JSON Lines instead."

@@ -53,8 +53,9 @@ class Encoder:
 
     def read(self, pairs: Sequence[tuple[str, str]]) -> Reading:
         prompts = [self.prompter.prompt(arg1, arg2) for arg1, arg2 in pairs]
-        states = self.states(prompts)
-        shortened = [prompt.shortened for prompt in prompts]
+        return self.reading(self.states(prompts), [prompt.shortened for prompt in prompts])
+
+    def reading(self, states: NDArray[np.float32], shortened: list[bool]) -> Reading:
         return Reading(states, vectors_of(self.head.logits(states)), shortened)
 
     def states(self, prompts: Sequence[Prompt]) -> NDArray[np.float32]:

@@ -69,9 +69,7 @@ class _Graph:
     def quantised(self, states: str, name: str) -> str:
         """The input of a linear map in 8 bits. Each channel has its own step, which tames RoBERTa's outliers."""
         scaled = self.add("Mul", states, 1 / self.ours[f"{name}.step"])
-        return self.add(
-            "QuantizeLinear", scaled, np.array(1, np.float32), self.ours[f"{name}.zero"].reshape(())
-        )
+        return self.add("QuantizeLinear", scaled, np.array(1, np.float32), self.ours[f"{name}.zero"].reshape(()))
 
     def linear(self, quantised: str, layer: int, name: str, fed_by: str | None = None) -> str:
         source, ours = f"encoder.layer.{layer}.{PROJECTIONS[name]}", f"layers.{layer}.{name}"
@@ -113,8 +111,6 @@ class _Graph:
             domain=_CONTRIB,
         )
         prefix = f"encoder.layer.{layer}"
-        states = self.norm(
-            self.add("Add", states, projected(attended, "mix")), f"{prefix}.attention.output.LayerNorm"
-        )
+        states = self.norm(self.add("Add", states, projected(attended, "mix")), f"{prefix}.attention.output.LayerNorm")
         hidden = self.add("Gelu", projected(states, "up"), domain=_CONTRIB)
         return self.norm(self.add("Add", states, projected(hidden, "down")), f"{prefix}.output.LayerNorm")

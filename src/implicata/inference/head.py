@@ -17,7 +17,7 @@ def softmax(logits: Floats) -> Floats:
 
 
 def vectors_of(logits: Floats) -> NDArray[np.uint8]:
-    return np.rint(VECTOR_LENGTH * np.sqrt(softmax(logits))).astype(np.uint8)
+    return np.asarray(np.rint(VECTOR_LENGTH * np.sqrt(softmax(logits))), np.uint8)
 
 
 @dataclass(frozen=True)

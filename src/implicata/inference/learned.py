@@ -29,9 +29,7 @@ class Learned:
 
     def table(self) -> Table:
         shown = [pair._replace(connective="") for pair in self.pairs]
-        return Table(
-            replace(Examples.of(self.pairs, self.vectors), texts=lambda rows: [shown[at] for at in rows])
-        )
+        return Table(replace(Examples.of(self.pairs, self.vectors), texts=lambda rows: [shown[at] for at in rows]))
 
     def packed(self, encoder: str) -> dict[str, Any]:
         """As it stands in a settings file."""
@@ -48,22 +46,13 @@ class Learned:
         try:
             made_with = stored["encoder"]
             pairs = [
-                Example(
-                    str(pair["arg1"]),
-                    CUES[CUES.index(pair["cue"])],
-                    str(pair["arg2"]),
-                    f"labelled pair {number}",
-                )
+                Example(str(pair["arg1"]), CUES[CUES.index(pair["cue"])], str(pair["arg2"]), f"labelled pair {number}")
                 for number, pair in enumerate(stored["pairs"], 1)
             ]
-            vectors = np.frombuffer(base64.b64decode(stored["vectors"]), np.uint8).reshape(
-                len(pairs), len(CUES)
-            )
+            vectors = np.frombuffer(base64.b64decode(stored["vectors"]), np.uint8).reshape(len(pairs), len(CUES))
             change = np.frombuffer(base64.b64decode(stored["head"]), "<f4").reshape(len(BALLOT_SENSES), -1)
         except (KeyError, TypeError, ValueError) as error:
-            raise InputError(
-                "The learned part of the settings is damaged. Run `tune --learn` again."
-            ) from error
+            raise InputError("The learned part of the settings is damaged. Run `tune --learn` again.") from error
         if made_with != encoder:
             raise InputError("These settings were learned with other weights. Run `tune --learn` again.")
         return cls(Head(change[:, :-1], change[:, -1]), pairs, vectors)

@@ -14,9 +14,7 @@ def score(pair: Examples, hits: Hits, measure: Similarity) -> Scored:
     """A row for each match of a candidate and a query. Each score is divided by its sum over the rows."""
     candidates = hits.examples
     ballots = USUAL_BALLOT[candidates.connectives]
-    similarity = (
-        jaccard(pair, candidates) if measure == "jaccard" else cosine(pair, candidates, measure == "tfidf")
-    )
+    similarity = jaccard(pair, candidates) if measure == "jaccard" else cosine(pair, candidates, measure == "tfidf")
     senses = TOP_LEVEL[ballots][hits.example]
     confidence = _sense_share(hits.left, senses) * _sense_share(hits.right, senses)
     order = hits.example.argsort(kind="stable")
@@ -29,4 +27,4 @@ def score(pair: Examples, hits: Hits, measure: Similarity) -> Scored:
 def _sense_share(phrases: Ints, senses: Ints) -> Floats:
     """For each match, p(its sense | its phrase) among the matches of the queries that hold the phrase."""
     cells = phrases * len(LEVEL1) + senses
-    return np.bincount(cells)[cells] / np.bincount(phrases)[phrases]
+    return np.asarray(np.bincount(cells)[cells] / np.bincount(phrases)[phrases])

@@ -77,8 +77,7 @@ def download(offline: bool = False, show_progress: bool = False) -> Path:
     try:
         with progress(f"Fetching {REPOSITORY} (500 MB, first use only)", None, show_progress):
             paths = [
-                hf_hub_download(REPOSITORY, name, revision=REVISION, local_files_only=offline)
-                for name in BASE_FILES
+                hf_hub_download(REPOSITORY, name, revision=REVISION, local_files_only=offline) for name in BASE_FILES
             ]
     # The client lets errors of its HTTP library through, and which library that is varies by release.
     except Exception as error:

@@ -58,9 +58,7 @@ def repeats(pair: Examples, candidates: Examples) -> NDArray[np.bool_]:
             _nested(first, other) and _nested(second, one)
         )
         if found[row]:
-            found[row] = (
-                np.isin(candidates.words[edges[row] : edges[row + 1]], pair.words, invert=True).sum() <= slack
-            )
+            found[row] = np.isin(candidates.words[edges[row] : edges[row + 1]], pair.words, invert=True).sum() <= slack
     return np.asarray(found)
 
 

@@ -27,7 +27,8 @@ class Prompter:
         self._tokenizer = Tokenizer.from_file(str(tokenizer))
         # A literal "<mask>" in a user's text is plain text.
         self._tokenizer.encode_special_tokens = True
-        self._start, self._mask, self._end = map(self._tokenizer.token_to_id, ("<s>", "<mask>", "</s>"))
+        special = {token.content: number for number, token in self._tokenizer.get_added_tokens_decoder().items()}
+        self._start, self._mask, self._end = special["<s>"], special["<mask>"], special["</s>"]
 
     def prompt(self, arg1: str, arg2: str) -> Prompt:
         arg1, arg2 = core(arg1), core(arg2)
@@ -40,9 +41,7 @@ class Prompter:
         return Prompt([self._start, *left, self._mask, *right, self._end], len(left) + 1, shortened)
 
 
-def batches(
-    prompts: Sequence[Prompt], tokens: int
-) -> Iterator[tuple[list[int], NDArray[np.int64], NDArray[np.int64]]]:
+def batches(prompts: Sequence[Prompt], tokens: int) -> Iterator[tuple[list[int], NDArray[np.int64], NDArray[np.int64]]]:
     """Positions, token rows and mask places, in batches of about `tokens`. Rows are equally long: none is padded."""
     by_length = defaultdict(list)
     for position, prompt in enumerate(prompts):
@@ -51,8 +50,4 @@ def batches(
         size = max(1, tokens // length)
         for start in range(0, len(positions), size):
             rows = positions[start : start + size]
-            yield (
-                rows,
-                np.array([prompts[row].tokens for row in rows]),
-                np.array([prompts[row].mask for row in rows]),
-            )
+            yield (rows, np.array([prompts[row].tokens for row in rows]), np.array([prompts[row].mask for row in rows]))

@@ -7,12 +7,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from jinja2 import Environment
 
-SENSE_COLOURS = {
-    "Comparison": "#d55e00",
-    "Contingency": "#0072b2",
-    "Expansion": "#009e73",
-    "Temporal": "#cc79a7",
-}
+SENSE_COLOURS = {"Comparison": "#d55e00", "Contingency": "#0072b2", "Expansion": "#009e73", "Temporal": "#cc79a7"}
 """From Okabe and Ito's palette for colour-blind readers. Pages still never tell senses by colour alone."""
 
 

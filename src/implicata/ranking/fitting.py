@@ -58,9 +58,7 @@ class Labelled:
     def loss(self, logits: Floats) -> tuple[float, Floats]:
         """The negative log-likelihood, and its slope for each logit."""
         chances = given_parent(logits)
-        return -(self.targets * np.log(chances + 1e-300)).sum(), chances * family_sum(
-            self.targets
-        ) - self.targets
+        return -(self.targets * np.log(chances + 1e-300)).sum(), chances * family_sum(self.targets) - self.targets
 
 
 def counted_priors(tally: Tally, labelled: Labelled) -> Tally:
@@ -114,7 +112,7 @@ def _most_likely(loss: Callable[[Floats], tuple[float, Floats]], origin: Floats,
 
     def penalised(steps: Floats) -> tuple[float, Floats]:
         value, slopes = loss(numbers(steps))
-        return value + steps @ steps / 2, slopes[free] * spread[free] + steps
+        return value + float(steps @ steps) / 2, slopes[free] * spread[free] + steps
 
     found = minimize(penalised, np.zeros(free.sum()), jac=True, method="L-BFGS-B", options={"ftol": 1e-6})
     return numbers(found.x)

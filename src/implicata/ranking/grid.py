@@ -56,7 +56,7 @@ class Grid:
         joins_at = np.searchsorted(self.sizes, np.arange(self.sizes[-1]), side="right")
         cells = (joins_at * shape[1] + np.arange(shape[1])[:, None]) * shape[2] + ballots
         weights = np.tile(rank_weights(self.sizes[-1]), shape[1])
-        votes = np.bincount(cells.ravel(), weights, np.prod(shape)).reshape(shape)
+        votes = np.asarray(np.bincount(cells.ravel(), weights, np.prod(shape)), float).reshape(shape)
         votes[..., :-1] *= [ranking.fit for ranking in rankings]
         votes[..., -1] = 0
         for size in range(1, shape[0]):

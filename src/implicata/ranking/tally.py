@@ -15,9 +15,7 @@ from implicata.text.form import ANY_FORM, FORMS
 SMOOTHING = {"neural": 1e-4, "lexical": 1e-12}
 """ε, added to each sense's vote. The published vote has none; a trace keeps its logarithm finite."""
 
-UNDER = np.array(
-    [[f"{own}.".startswith(f"{sense}.") for sense in WHOLE_SENSES] for own in BALLOT_SENSES], float
-)
+UNDER = np.array([[f"{own}.".startswith(f"{sense}.") for sense in WHOLE_SENSES] for own in BALLOT_SENSES], float)
 """Which whole senses each ballot is a vote for."""
 PARENTS = [sense.rpartition(".")[0] for sense in WHOLE_SENSES]
 _FIRST_CHILD = np.array([at for at, parent in enumerate(PARENTS) if PARENTS.index(parent) == at])
@@ -68,25 +66,18 @@ class Tally:
     def stored_in(self, settings: Settings) -> Settings:
         """The settings with this tally's priors and exponents, rounded to be read."""
         priors = {
-            form: {
-                sense: float(f"{share:.3g}")
-                for sense, share in zip(WHOLE_SENSES, row, strict=True)
-                if share < 1
-            }
+            form: {sense: float(f"{share:.3g}") for sense, share in zip(WHOLE_SENSES, row, strict=True) if share < 1}
             for form, row in zip(FORMS, given_parent(self.log_priors).tolist(), strict=True)
         }
         if all(row == priors[FORMS[0]] for row in priors.values()):
             priors = {ANY_FORM: priors[FORMS[0]]}
         exponents = {
-            sense: ({sense: own} if own != 1 else {})
-            | {cue: at for cue, at in zip(CUES, row, strict=True) if at}
+            sense: ({sense: own} if own != 1 else {}) | {cue: at for cue, at in zip(CUES, row, strict=True) if at}
             for sense, own, row in zip(
                 WHOLE_SENSES, self.own.round(2).tolist(), self.powers.T.round(2).tolist(), strict=True
             )
         }
-        return replace(
-            settings, priors=priors, exponents={sense: row for sense, row in exponents.items() if row}
-        )
+        return replace(settings, priors=priors, exponents={sense: row for sense, row in exponents.items() if row})
 
     def sense_votes(self, votes: Floats, senses: slice = slice(None)) -> Floats:
         return np.asarray(votes @ UNDER[:, senses] + self.smoothing)
@@ -97,12 +88,8 @@ class Tally:
         return centred(np.log(np.where(voted, votes[..., : len(CUES)], 1)) - self.log_usual, voted * 1.0)
 
     def logits(self, votes: Floats, forms: Ints | int, senses: slice = slice(None)) -> Floats:
-        logits = self.log_priors[forms][..., senses] + self.own[senses] * np.log(
-            self.sense_votes(votes, senses)
-        )
-        return np.asarray(
-            logits + self.leads(votes) @ self.powers[:, senses] if self.powers.any() else logits
-        )
+        logits = self.log_priors[forms][..., senses] + self.own[senses] * np.log(self.sense_votes(votes, senses))
+        return np.asarray(logits + self.leads(votes) @ self.powers[:, senses] if self.powers.any() else logits)
 
     def probabilities(self, votes: Floats, forms: Ints | int) -> Floats:
         """For each of `WHOLE_SENSES`, given its parent."""
@@ -111,11 +98,7 @@ class Tally:
 
 def _priors(table: dict[str, dict[str, float]], form: str) -> list[float]:
     """A family takes its priors from the form's own row if that names any of it, else from the shared row."""
-    row_of = {
-        sense.rpartition(".")[0]: row
-        for row in (table.get(ANY_FORM, {}), table.get(form, {}))
-        for sense in row
-    }
+    row_of = {sense.rpartition(".")[0]: row for row in (table.get(ANY_FORM, {}), table.get(form, {})) for sense in row}
     return [
         max(row_of[parent].get(sense, 0), _LEAST_PRIOR) if parent in row_of else 1
         for sense, parent in zip(WHOLE_SENSES, PARENTS, strict=True)

@@ -20,9 +20,7 @@ from implicata.types import Evidence, Prediction
 _LEAVES = [sense for sense in WHOLE_SENSES if sense not in PARENTS]
 _ON_PATH = np.array([[f"{leaf}.".startswith(f"{sense}.") for sense in WHOLE_SENSES] for leaf in _LEAVES])
 _AGREEMENT = {
-    leaf: np.array(
-        [sum(cut(sense, level) == cut(leaf, level) for level in (1, 2, 3)) for sense in BALLOT_SENSES]
-    )
+    leaf: np.array([sum(cut(sense, level) == cut(leaf, level) for level in (1, 2, 3)) for sense in BALLOT_SENSES])
     for leaf in _LEAVES
 }
 
@@ -43,8 +41,7 @@ class Judge:
         self._second_level = LEVEL2_PDTB2 if inventory == "pdtb2" else LEVEL2
         renamed = AS_PDTB2 if inventory == "pdtb2" else {}
         self._above = {
-            sense: (cut(sense, 1), renamed.get(cut(sense, 2), cut(sense, 2)))
-            for sense in (*_LEAVES, *BALLOT_SENSES)
+            sense: (cut(sense, 1), renamed.get(cut(sense, 2), cut(sense, 2))) for sense in (*_LEAVES, *BALLOT_SENSES)
         }
 
     def unanswered(self, note: str, failed: bool = False) -> Prediction:
@@ -101,9 +98,7 @@ class Judge:
         quality = row_quality(scored, self._mix)
         bounds = np.append(scored.first_rows, len(quality))
         listed = []
-        for rank, candidate, text in zip(
-            ranks.tolist(), candidates, scored.examples.texts(candidates), strict=True
-        ):
+        for rank, candidate, text in zip(ranks.tolist(), candidates, scored.examples.texts(candidates), strict=True):
             row = bounds[candidate] + quality[bounds[candidate] : bounds[candidate + 1]].argmax()
             similarity, relevance, confidence = scored.scores[:, row].tolist()
             stated = BALLOT_SENSES[ballots[rank]]

@@ -39,7 +39,7 @@ def ranked(scored: Scored, mixes: Floats, top_n: int) -> Ints:
         allowed = np.arange(len(grouped)) - grouped.searchsorted(grouped) < scored.most_per_ballot
         below_ballot = _POSITION_BITS + _QUALITY_BITS
         keys = np.sort(keys | scored.ballots << below_ballot)[..., allowed] & 2**below_ballot - 1
-    return np.sort(keys)[..., :top_n] & 2**_POSITION_BITS - 1
+    return np.asarray(np.sort(keys)[..., :top_n] & 2**_POSITION_BITS - 1)
 
 
 def rank_weights(count: int) -> Floats:
@@ -51,4 +51,4 @@ def vote(scored: Scored, mix: Floats, top_n: int) -> Voters:
     ballots = scored.ballots[candidates]
     weights = rank_weights(len(candidates)) * (1 if scored.fit is None else scored.fit[ballots])
     weights /= weights.sum()
-    return Voters(candidates, weights, np.bincount(ballots, weights, len(BALLOT_SENSES)))
+    return Voters(candidates, weights, np.asarray(np.bincount(ballots, weights, len(BALLOT_SENSES)), float))

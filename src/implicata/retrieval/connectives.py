@@ -65,15 +65,9 @@ _CO, _SUB, _ADV, _COMMA, _MID, _ING, _INF, _PHRASE, _MARK = Use
 _CUES: list[tuple[tuple[str, ...], dict[Use, str]]] = [
     ((CONCESSION, CONTRAST), {_CO: "but"}),
     ((CONCESSION, CONTRAST), {_COMMA: "however, that said, then again"}),
-    (
-        (CONCESSION,),
-        {_ADV | _MID: "nevertheless, nonetheless", _CO: "yet", _COMMA: "still, even so, regardless"},
-    ),
+    ((CONCESSION,), {_ADV | _MID: "nevertheless, nonetheless", _CO: "yet", _COMMA: "still, even so, regardless"}),
     ((CONCEDED,), {_SUB: "although, though, even though, even if, even when", _ING: "despite, in spite of"}),
-    (
-        (CONTRAST,),
-        {_COMMA: "in contrast, by contrast, on the other hand, conversely, by comparison", _SUB: "whereas"},
-    ),
+    ((CONTRAST,), {_COMMA: "in contrast, by contrast, on the other hand, conversely, by comparison", _SUB: "whereas"}),
     ((REASON,), {_SUB: "because, 'cause, cuz, given that", _CO: "for"}),
     (
         (REASON,),
@@ -88,8 +82,7 @@ _CUES: list[tuple[tuple[str, ...], dict[Use, str]]] = [
     (
         (RESULT,),
         {
-            _COMMA: "as a result, as a consequence, because of this, because of that, for this reason,"
-            " as such",
+            _COMMA: "as a result, as a consequence, because of this, because of that, for this reason, as such",
             _ADV | _MID: "consequently",
             _PHRASE: "that is why, that's why, this is why, the result is, the result was",
         },

@@ -119,9 +119,7 @@ class Examples:
 
         def texts(rows: Sequence[int]) -> list[Example]:
             owners = np.searchsorted(firsts, rows, side="right") - 1
-            return [
-                blocks[at].texts([row - int(firsts[at])])[0] for row, at in zip(rows, owners, strict=True)
-            ]
+            return [blocks[at].texts([row - int(firsts[at])])[0] for row, at in zip(rows, owners, strict=True)]
 
         vectors = [block.vectors for block in blocks if block.vectors is not None]
         return cls(

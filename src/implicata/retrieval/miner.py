@@ -39,9 +39,7 @@ def _by_first_word() -> dict[str, list[tuple[str, Words]]]:
 
 
 _BY_FIRST_WORD = _by_first_word()
-_SECOND_WORDS = {
-    first: frozenset(words[1] for _, words in rows if words[1:]) for first, rows in _BY_FIRST_WORD.items()
-}
+_SECOND_WORDS = {first: frozenset(words[1] for _, words in rows if words[1:]) for first, rows in _BY_FIRST_WORD.items()}
 _ALONE = {first: rows[-1][0] for first, rows in _BY_FIRST_WORD.items() if len(rows[-1][1]) == 1}
 _INSIDE = (COORDINATORS | DEPENDENT | ADVERBIALS) - {"i mean", "first"}
 _OPENS_INSIDE = frozenset(spaced(text).split()[0] for text in _INSIDE)
@@ -180,9 +178,7 @@ class _Part:
             if opener[0] in PHRASES and words[opener[2]] == "that":
                 first, start = first + 1, self.after(self.span(("that", first, first + 1)))
             if previous and first < len(words):
-                links.append(
-                    Link(CONNECTIVES[opener[0]], span, previous, ((start, self.end),), between_sentences)
-                )
+                links.append(Link(CONNECTIVES[opener[0]], span, previous, ((start, self.end),), between_sentences))
                 previous = None
         position, last = first, len(words) - 1
         for at, word in enumerate(words):

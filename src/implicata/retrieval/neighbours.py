@@ -24,13 +24,8 @@ class Neighbours:
             for start in range(0, len(rows), _BLOCK):
                 block = asking @ members[start : start + _BLOCK].T.astype(np.float32)
                 more_places, more_products = _largest(block, count)
-                places, products = (
-                    np.hstack([places, start + more_places]),
-                    np.hstack([products, more_products]),
-                )
-            found.append(
-                rows[np.take_along_axis(places, _largest(products, count)[0], 1) if start else places]
-            )
+                places, products = (np.hstack([places, start + more_places]), np.hstack([products, more_products]))
+            found.append(rows[np.take_along_axis(places, _largest(products, count)[0], 1) if start else places])
         return np.hstack(found)
 
 

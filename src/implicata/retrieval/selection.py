@@ -27,9 +27,7 @@ def ticket(example: Example, seed: int = 0) -> float:
     else:
         has_subject = grammar.opens_clause(grammar.opening_words(example.arg2, 0, len(example.arg2)))
         odds = _CLAUSE_ODDS if has_subject else _PHRASE_ODDS
-    digest = hashlib.blake2b(
-        f"{example.arg1}\n{example.arg2}".encode(), digest_size=6, salt=bytes([seed])
-    ).digest()
+    digest = hashlib.blake2b(f"{example.arg1}\n{example.arg2}".encode(), digest_size=6, salt=bytes([seed])).digest()
     return -math.log((int.from_bytes(digest) + 0.5) / 2**48) / odds
 
 

@@ -59,9 +59,7 @@ def merged(results: Sequence[Hits]) -> Hits:
     )
     kept = np.unique(same_as)
     firsts = np.cumsum([0, *(len(hits.examples) for hits in results)])
-    matches = [
-        (first + hits.example, hits.left, hits.right) for first, hits in zip(firsts, results, strict=False)
-    ]
+    matches = [(first + hits.example, hits.left, hits.right) for first, hits in zip(firsts, results, strict=False)]
     rows, left, right = np.concatenate(matches, axis=1)
     rows, left, right = np.unique([kept.searchsorted(same_as[rows]), left, right], axis=1)
     return Hits(examples.take(kept), rows, left, right, np.any([hits.asked for hits in results], axis=0))

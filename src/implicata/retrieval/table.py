@@ -79,9 +79,7 @@ class Table:
         on_right = marks.take(rows[middle:]).view(bool).nonzero()[0] + middle
         marks[rows[on_right]] = 2
         on_left = (marks.take(rows[:middle]) == 2).nonzero()[0]
-        lefts, rights = (
-            np.sort(rows[at] << 16 | ends.searchsorted(at, side="right")) for at in (on_left, on_right)
-        )
+        lefts, rights = (np.sort(rows[at] << 16 | ends.searchsorted(at, side="right")) for at in (on_left, on_right))
 
         # Both are in order of row and hold the same rows, so their runs pair off.
         starts = run_starts(rights >> 16)
@@ -97,9 +95,7 @@ class Table:
             kept &= asked.ravel()[query]
         return by_query[kept] & 0xFFFFFFFF, *np.divmod(query[kept], max(1, len(queries.right)))
 
-    def hits(
-        self, queries: Queries, asked: NDArray[np.bool_] | None = None, also: Ints | None = None
-    ) -> Hits:
+    def hits(self, queries: Queries, asked: NDArray[np.bool_] | None = None, also: Ints | None = None) -> Hits:
         """What the `asked` queries find (all, by default). The rows in `also` join them, matched or not."""
         rows, left, right = self.matches(queries, asked)
         found = np.sort(rows if also is None else np.concatenate([rows, also]))

@@ -47,10 +47,7 @@ _TAKES_QUESTION = word_set(
 _BE = word_set("is was are were be been it's that's")
 _NOT_BEFORE = {
     "if": _TAKES_QUESTION,
-    "when": _TAKES_QUESTION
-    | _BE
-    | PREPOSITIONS - {"in", "on", "over"}
-    | word_set("time times day days moment"),
+    "when": _TAKES_QUESTION | _BE | PREPOSITIONS - {"in", "on", "over"} | word_set("time times day days moment"),
     "as": word_set(
         "such well same far much many long known described regarded seen serve served serves used defined to"
     ),
@@ -84,9 +81,7 @@ def _opens_without_comma(word: str, after: Words) -> bool:
         return word != "however" or not any(
             token == "," and opens_clause(after[at:]) for at, token in enumerate(after[:6], 1)
         )
-    return (
-        not word.endswith(("after", "this", "that")) and after[0] in ("the", "this") and opens_clause(after)
-    )
+    return not word.endswith(("after", "this", "that")) and after[0] in ("the", "this") and opens_clause(after)
 
 
 def _coordinator_opens(word: str, after: Words) -> bool:

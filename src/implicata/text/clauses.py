@@ -52,15 +52,7 @@ def plain(word: str) -> str:
 def spelling(word: str) -> tuple[int, int]:
     """The rows for a word's ending and its shape, which are all that is known of a rare word."""
     ending = zlib.crc32(plain(word)[-3:].encode(errors="replace")) % (ENDINGS - 1) + 1
-    shapes = (
-        word.islower(),
-        word.istitle(),
-        word.isupper(),
-        word.isdigit(),
-        word.isalpha(),
-        word[0].isalnum(),
-        True,
-    )
+    shapes = (word.islower(), word.istitle(), word.isupper(), word.isdigit(), word.isalpha(), word[0].isalnum(), True)
     return ending, shapes.index(True) + 1
 
 
@@ -72,8 +64,7 @@ class Tagger:
             self._vocabulary = {word: row for row, word in enumerate(file.metadata()["words"].split(), 2)}
             names = [name for name in file.keys() if not name.endswith(".scale")]  # noqa: SIM118
             self._weights = {
-                name: file.get_tensor(name) * file.get_tensor(f"{name}.scale").astype(np.float32)
-                for name in names
+                name: file.get_tensor(name) * file.get_tensor(f"{name}.scale").astype(np.float32) for name in names
             }
         self._rows = lru_cache(50_000)(lambda word: (self._vocabulary.get(plain(word), 1), *spelling(word)))
 
@@ -98,17 +89,10 @@ class Tagger:
     def _odds(self, rows: NDArray[np.intp]) -> Floats:
         weights = self._weights
         states = np.concatenate(
-            [
-                weights[table][rows[..., column]]
-                for column, table in enumerate(("words", "endings", "shapes"))
-            ],
-            -1,
+            [weights[table][rows[..., column]] for column, table in enumerate(("words", "endings", "shapes"))], -1
         )
         for layer in range(2):
-            forward, backward = (
-                self._lstm(f"{layer}.forward", states),
-                self._lstm(f"{layer}.backward", states[::-1]),
-            )
+            forward, backward = (self._lstm(f"{layer}.forward", states), self._lstm(f"{layer}.backward", states[::-1]))
             states = np.concatenate([forward, backward[::-1]], -1)
         return self._linear("output", states)
 
@@ -124,9 +108,7 @@ class Tagger:
         for step, driven in enumerate(self._linear(name, inputs)):
             gates = driven + outputs[step] @ recurrent
             opened = 0.5 * np.tanh(0.5 * gates) + 0.5
-            cell = opened[:, size : 2 * size] * cell + opened[:, :size] * np.tanh(
-                gates[:, 2 * size : 3 * size]
-            )
+            cell = opened[:, size : 2 * size] * cell + opened[:, :size] * np.tanh(gates[:, 2 * size : 3 * size])
             outputs[step + 1] = opened[:, 3 * size :] * np.tanh(cell)
         return outputs[1:]
 

@@ -21,9 +21,7 @@ def form_of(pair: Pair) -> str:
     if (form := _nonfinite(right)) and (not capital or is_fronted(pair) or _lacks_main_verb(second)):
         return form
     # Text typed without capitals is judged by its grammar alone.
-    return (
-        "sentences" if capital or (grammar.opens_clause(right) and grammar.opens_clause(left)) else "fragment"
-    )
+    return "sentences" if capital or (grammar.opens_clause(right) and grammar.opens_clause(left)) else "fragment"
 
 
 def is_fronted(pair: Pair) -> bool:

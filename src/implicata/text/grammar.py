@@ -53,11 +53,7 @@ _OPENS_OBJECT = DETERMINERS | word_set("it them him me us you up out down off ba
 # Cutting words with string methods is four times as fast as with a pattern, and mining is mostly that.
 _GAP = "\x1c"
 """Put around punctuation. `str.split` takes it for a space, and it can be counted to get offsets back."""
-_KEPT = dict(zip(string.ascii_uppercase, string.ascii_lowercase, strict=True)) | {
-    ":": ";",
-    "(": ASIDE,
-    "?": "_",
-}
+_KEPT = dict(zip(string.ascii_uppercase, string.ascii_lowercase, strict=True)) | {":": ";", "(": ASIDE, "?": "_"}
 _KEPT |= {letter: letter for letter in f"{string.ascii_lowercase}{string.digits}'-,;{ASIDE}"}
 _ASCII = bytes(ord(_KEPT.get(chr(code), " ")) for code in range(256))
 _STAND_INS = tuple(({"’": "'", "—": ASIDE, "–": "-"} | dict.fromkeys("“”‘…\xa0\u2009", " ")).items())
@@ -135,11 +131,7 @@ def opens_clause(tokens: list[str], longest_subject: int = 8) -> bool:
         if (word in finite or word in verbs) and before not in _BEFORE_NOUN:
             following = tokens[at] if at < len(tokens) else ""
             # "the method used by ..." is a noun phrase, and "barks" is a verb only if an object follows.
-            if (
-                word in AUXILIARIES
-                or following in DETERMINERS
-                or (word in verbs and following not in ("by", "of"))
-            ):
+            if word in AUXILIARIES or following in DETERMINERS or (word in verbs and following not in ("by", "of")):
                 return True
         before = word
     return False

@@ -33,9 +33,7 @@ def joint(arg1: str, arg2: str) -> tuple[str, str]:
     Corpora differ in the case, spacing and punctuation at the edges of arguments, and an example shows by
     them which connective it lost. All of that is levelled here.
     """
-    left, right = (
-        closed_up(core(_CITATION.sub("", core(arg)))).translate(_STRAIGHT_QUOTES) for arg in (arg1, arg2)
-    )
+    left, right = (closed_up(core(_CITATION.sub("", core(arg)))).translate(_STRAIGHT_QUOTES) for arg in (arg1, arg2))
     if match := _LEADING_AND.match(right):
         right = right[match.end() :]
     return f"{left[:1].upper()}{left[1:]},", f" {lower_first(right)}."

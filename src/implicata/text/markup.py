@@ -78,9 +78,7 @@ def html_prose(data: bytes | str) -> tuple[str, list[Span]]:
     if isinstance(data, bytes):
         from bs4 import UnicodeDammit
 
-        data = (
-            UnicodeDammit(data, is_html=True, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
-        )
+        data = UnicodeDammit(data, is_html=True, user_encodings=["utf-8", "windows-1252"]).unicode_markup or ""
     page = _Page()
     parser = etree.HTMLParser(target=page, encoding="utf-8", huge_tree=True)
     parser.feed(data.encode(errors="replace") + b" ")

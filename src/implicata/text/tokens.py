@@ -3,9 +3,7 @@
 import re
 
 WORD = re.compile(r"\w+(?:['’]\w+)*")
-_TOKEN_SPACE = re.compile(
-    r" (?=(?:[,.;:!?%)\]]+|n['’]t|['’](?:s|d|m|ll|re|ve))(?: |$))|(?<=[(\[]) ", re.IGNORECASE
-)
+_TOKEN_SPACE = re.compile(r" (?=(?:[,.;:!?%)\]]+|n['’]t|['’](?:s|d|m|ll|re|ve))(?: |$))|(?<=[(\[]) ", re.IGNORECASE)
 
 
 def closed_up(text: str) -> str:

@@ -48,9 +48,7 @@ def _failure(reply: Reply) -> Exception:
     error = reply.json()["error"]
     status, reason = error.get("status", reply.status), f"{error['code']} {error.get('detail', '')}".strip()
     # Each header lists the second's figure, then the month's. A monthly limit of 0 is no limit.
-    limit, left = (
-        reply.headers.get(f"x-ratelimit-{name}", "").split(",")[1:] for name in ("limit", "remaining")
-    )
+    limit, left = (reply.headers.get(f"x-ratelimit-{name}", "").split(",")[1:] for name in ("limit", "remaining"))
     month_spent = list(map(int, left)) == [0] and list(map(int, limit)) != [0]
     if error["code"] == "QUOTA_LIMITED" or (status == 429 and month_spent):
         return ImplicataError(f"the month's quota is spent ({reason}). Raise it, or wait for the next month")

@@ -33,9 +33,7 @@ def examples_in(haul: Haul, left: str, right: str) -> list[Example]:
         else:
             # A snippet is a clipped copy of its page, so only one of the two may vote.
             page = _page_text(haul.pages[source]) if source in haul.pages else ""
-            holding = list(_holding(page, left, right)) or list(
-                _holding(_ELLIPSIS.sub("\n\n", text), left, right)
-            )
+            holding = list(_holding(page, left, right)) or list(_holding(_ELLIPSIS.sub("\n\n", text), left, right))
         found += [example for paragraph in holding for example in _mined(paragraph, source)]
     return found
 

@@ -42,9 +42,7 @@ def pause_asked(reply: Reply) -> float:
     with suppress(KeyError, InvalidHeader):
         return Retry().parse_retry_after(reply.headers["retry-after"])
     with suppress(KeyError, ValueError):
-        left, reset = (
-            float(reply.headers[f"x-ratelimit-{name}"].split(",")[0]) for name in ("remaining", "reset")
-        )
+        left, reset = (float(reply.headers[f"x-ratelimit-{name}"].split(",")[0]) for name in ("remaining", "reset"))
         if left < 1 and 0 < reset <= LONGEST_PAUSE:
             return reset
     return 0

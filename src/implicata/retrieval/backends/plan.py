@@ -58,7 +58,5 @@ class Plan:
         cap = KEYED_REQUESTS if self.max_requests is None else self.max_requests
         capped = (needs for needs in self.needs if needs.keyed or self.max_requests is not None)
         if sum(sum(needs.missing.values()) for needs in capped) > cap:
-            lines.append(
-                f"The run stops after {cap:,} requests. Raise --max-requests to be sure it finishes."
-            )
+            lines.append(f"The run stops after {cap:,} requests. Raise --max-requests to be sure it finishes.")
         return "\n".join(lines)

@@ -20,8 +20,5 @@ def read(backend: Backend, request: Request, reply: Reply) -> list[Passage | Sni
 
 def _clean(item: Passage | Snippet) -> Passage | Snippet:
     # JSON can hold a lone surrogate, which no encoding can pass on.
-    text, source = (
-        item[0].encode(errors="replace").decode(),
-        (item[1] or "").encode(errors="replace").decode(),
-    )
+    text, source = (item[0].encode(errors="replace").decode(), (item[1] or "").encode(errors="replace").decode())
     return type(item)(text, source)

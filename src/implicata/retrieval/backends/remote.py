@@ -36,9 +36,7 @@ class RemoteSources:
         plan = self.plan(batch)
         if not plan.least:
             return
-        held = [
-            f"{row['backend']}={row['endpoint']}" for row in self.cache.summary() if row["backend"] != PAGE
-        ]
+        held = [f"{row['backend']}={row['endpoint']}" for row in self.cache.summary() if row["backend"] != PAGE]
         raise ImplicataError(
             f"{plan.least:,} of the {plan.least + plan.cached:,} replies needed are missing from"
             f" {self.cache.path}, which holds {'replies of ' + ', '.join(held) if held else 'none'}."

@@ -15,12 +15,7 @@ class SearXNG(Service):
     defaults: ClassVar[dict[str, str | int]] = {"pages": 1, "engines": ""}
 
     def request(self, left: str, right: str) -> Request:
-        params: dict[str, str | int] = {
-            "q": quoted(left, right),
-            "format": "json",
-            "language": "en",
-            "pageno": 1,
-        }
+        params: dict[str, str | int] = {"q": quoted(left, right), "format": "json", "language": "en", "pageno": 1}
         if self.settings["engines"]:
             params["engines"] = str(self.settings["engines"])
         url = self.url.removesuffix("/search") + "/search"

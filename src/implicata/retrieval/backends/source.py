@@ -86,17 +86,13 @@ class WebSource:
         return f"{self._name}-q{self._max_queries or 'all'}{pages}-{digest}"
 
     def needs(self, batch: Iterable[Queries]) -> Needs:
-        distinct = {
-            (query.left, query.right) for queries in batch for query in _queries(self._search(queries))
-        }
+        distinct = {(query.left, query.right) for queries in batch for query in _queries(self._search(queries))}
         needs = Needs(self._name, bool(self._replies.rules.key), self._replies.stores, len(distinct))
         for left, right in distinct:
             try:
                 haul = self._replies.haul(left, right, None)
             except Rejected as error:
-                raise ImplicataError(
-                    f"A cached reply of {self._name} is unusable: {worded(error)}."
-                ) from None
+                raise ImplicataError(f"A cached reply of {self._name} is unusable: {worded(error)}.") from None
             needs.stored.update(haul.used)
             needs.missing.update(haul.missing)
         return needs
@@ -118,9 +114,7 @@ class WebSource:
         except ImplicataError as error:
             errand.failure = self._run.stop(error)
             return _Found()
-        unread = [
-            f"{url}: {page.body.decode()}" for url, page in haul.pages.items() if page.content_type == UNREAD
-        ]
+        unread = [f"{url}: {page.body.decode()}" for url, page in haul.pages.items() if page.content_type == UNREAD]
         return _Found(examples_in(haul, left, right), haul.used.values(), unread)
 
     def _result(self, search: _Search, found: list[_Found]) -> Hits | FailedSearch:
@@ -144,9 +138,7 @@ class WebSource:
                     " info` counts them, and `implicata cache prune --unread` lets them be tried again.",
                     worded(each.unread[0]),
                 )
-        return confirmed(
-            search.queries, search.sent, (example for each in found for example in each.examples)
-        )
+        return confirmed(search.queries, search.sent, (example for each in found for example in each.examples))
 
 
 def _queries(search: _Search) -> list[_Query]:

@@ -15,13 +15,7 @@ _WIKIMEDIA = frozenset(
     for project in "wikipedia wikinews wikibooks wikisource wikivoyage wikiquote wikiversity wiktionary"
     " wikimedia mediawiki".split()
 )
-_PASSING = (
-    "maxlag",
-    "ratelimited",
-    "cirrussearch-too-busy-error",
-    "cirrussearch-backend-error",
-    "internal_api",
-)
+_PASSING = ("maxlag", "ratelimited", "cirrussearch-too-busy-error", "cirrussearch-backend-error", "internal_api")
 _FINAL = ("readapidenied", "search-text-disabled")
 _REQUESTS_PER_HIT = 3
 """Its text, its HTML if the wiki gives no plain text, and at worst a page of results to itself."""

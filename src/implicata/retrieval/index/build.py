@@ -73,9 +73,7 @@ def build_index(
 
             return load(corpus, str(output), workers, progress)
         _check_output(Path(output))
-        encoder = (
-            Encoder(model, weights, offline=offline, show_progress=progress) if method == "neural" else None
-        )
+        encoder = Encoder(model, weights, offline=offline, show_progress=progress) if method == "neural" else None
         with _locked(Path(output), progress):
             return _Update(Path(output), workers, progress).run(corpus, encoder, encode)
 
@@ -134,9 +132,7 @@ class _Update:
         manifest = replace(self._before or Manifest(""), examples=examples.folder.name)
         encoded = 0
         if encoder:
-            manifest, encoded = self._encode(
-                examples, encoder, replace(manifest, encode=most or manifest.encode)
-            )
+            manifest, encoded = self._encode(examples, encoder, replace(manifest, encode=most or manifest.encode))
         elif manifest.encoded and manifest.encoded_from == examples.digest:
             encoded = len(self._stored(manifest.encoded))
         self._publish(manifest)

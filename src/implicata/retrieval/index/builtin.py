@@ -44,9 +44,7 @@ def builtin_index(encoder: Encoder | None, threads: int, show_progress: bool) ->
         return LocalIndex(name, examples, None, None)
 
     selection = _digest(_DECIDES_SELECTION)
-    folder = folder.with_name(
-        f"{name}-v{FORMAT}-{examples.digest}-{selection}-{ENCODED}-{encoder.fingerprint}"
-    )
+    folder = folder.with_name(f"{name}-v{FORMAT}-{examples.digest}-{selection}-{ENCODED}-{encoder.fingerprint}")
     with built_once(folder) as scratch:
         if scratch:
             _encode(examples, encoder, scratch, Path(f"{folder}.vectors"), threads, show_progress)
@@ -95,18 +93,10 @@ def _mine(folder: Path, threads: int, shown: bool) -> None:
         write_store(runs, folder, workers)
 
 
-def _encode(
-    examples: Store, encoder: Encoder, folder: Path, journal: Path, threads: int, shown: bool
-) -> None:
+def _encode(examples: Store, encoder: Encoder, folder: Path, journal: Path, threads: int, shown: bool) -> None:
     from implicata.retrieval.index.encoding import encode, select
     from implicata.retrieval.index.workers import Workers
 
     selection = select(examples, ENCODED, folder, Workers(1))
-    encode(
-        selection,
-        encoder,
-        threads,
-        "Encoding the built-in index (first use only)" if shown else None,
-        journal,
-    )
+    encode(selection, encoder, threads, "Encoding the built-in index (first use only)" if shown else None, journal)
     journal.unlink()

@@ -37,12 +37,7 @@ def select(store: Store, most: int, folder: Path, workers: Workers) -> Store:
 
 
 def encode(
-    selection: Store,
-    encoder: Encoder,
-    threads: int,
-    label: str | None,
-    journal: Path,
-    earlier: Sequence[Path] = (),
+    selection: Store, encoder: Encoder, threads: int, label: str | None, journal: Path, earlier: Sequence[Path] = ()
 ) -> Store:
     """Adds the vectors. Those in `journal` or an `earlier` file are used again; new ones join `journal`."""
     layout = vector_layout(len(encoder.head.bias))

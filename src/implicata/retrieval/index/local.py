@@ -30,9 +30,7 @@ class LocalIndex:
     @classmethod
     def open(cls, path: StrPath) -> Self:
         if "://" in str(path):
-            raise InputError(
-                "--index takes a folder. For an index on a cluster, use --backend opensearch=URL."
-            )
+            raise InputError("--index takes a folder. For an index on a cluster, use --backend opensearch=URL.")
         folder = Path(path)
         manifest = Manifest.load(folder)
         try:
@@ -53,8 +51,7 @@ class LocalIndex:
         fix = f"implicata index -o {shlex.quote(str(self._folder))}{_flags_for(encoder)}"
         if self._encoded is None:
             raise InputError(
-                f"was last built with --method lexical. Use that method, or encode it with `{fix}`.",
-                self._folder,
+                f"was last built with --method lexical. Use that method, or encode it with `{fix}`.", self._folder
             )
         if self._encoder != encoder.fingerprint:
             raise InputError(f"was encoded with other weights. Encode it again with `{fix}`.", self._folder)

@@ -39,9 +39,7 @@ class Manifest:
                 return cls(**stored)
         except (ValueError, LookupError, TypeError, AttributeError) as error:
             raise damaged(folder) from error
-        raise InputError(
-            f"has format {version}, from a newer implicata. Upgrade implicata to use it.", folder
-        )
+        raise InputError(f"has format {version}, from a newer implicata. Upgrade implicata to use it.", folder)
 
     def save(self, folder: Path) -> None:
         with whole(folder / MANIFEST) as scratch:
@@ -49,6 +47,4 @@ class Manifest:
 
 
 def damaged(folder: Path) -> InputError:
-    return InputError(
-        "is damaged or was not copied whole. Copy it again, or delete it and index again.", folder
-    )
+    return InputError("is damaged or was not copied whole. Copy it again, or delete it and index again.", folder)

@@ -38,8 +38,7 @@ def by_sense(connectives: Mapping[str, int]) -> dict[str, int]:
 
 def describe_skipped(skipped: Mapping[str, Skipped]) -> list[str]:
     return [
-        f"Skipped {each.count:,} ({reason}): {', '.join(each.first)}"
-        + ", ..." * (each.count > len(each.first))
+        f"Skipped {each.count:,} ({reason}): {', '.join(each.first)}" + ", ..." * (each.count > len(each.first))
         for reason, each in skipped.items()
     ]
 

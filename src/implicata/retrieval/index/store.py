@@ -85,9 +85,7 @@ class Store:
         words = array(self.folder, "words"), array(self.folder, "word-bounds")
         vectors = None
         if VECTORS in self.sizes:
-            vectors = mapped(self.folder / VECTORS, vector_layout(self.sizes[VECTORS] // len(self) - 8))[
-                "vector"
-            ]
+            vectors = mapped(self.folder / VECTORS, vector_layout(self.sizes[VECTORS] // len(self) - 8))["vector"]
         examples = Examples(self.connective_numbers(), *words, texts, vectors)
         if self.outdated():
             return Table(examples.take(np.flatnonzero(examples.connectives != _UNKNOWN)), {}, _postings_of)

@@ -113,9 +113,7 @@ def write_store(runs: Sequence[Path], folder: Path, workers: Workers) -> Store:
             words += len(block.words)
     shutil.rmtree(folder / "records")
     postings.finish()
-    return Store.finish(
-        folder, digest.hexdigest()[:12], dict(zip(CONNECTIVE_NUMBERS, counts.tolist(), strict=True))
-    )
+    return Store.finish(folder, digest.hexdigest()[:12], dict(zip(CONNECTIVE_NUMBERS, counts.tolist(), strict=True)))
 
 
 def write_postings(examples: Examples, size: int, folder: Path) -> None:

@@ -12,11 +12,7 @@ from implicata.errors import InputError
 
 USER, PASSWORD = "IMPLICATA_OPENSEARCH_USER", "IMPLICATA_OPENSEARCH_PASSWORD"
 AUTHORITY = "IMPLICATA_OPENSEARCH_CA"
-_FILES = {
-    "ca_certs": AUTHORITY,
-    "client_cert": "IMPLICATA_OPENSEARCH_CERT",
-    "client_key": "IMPLICATA_OPENSEARCH_KEY",
-}
+_FILES = {"ca_certs": AUTHORITY, "client_cert": "IMPLICATA_OPENSEARCH_CERT", "client_key": "IMPLICATA_OPENSEARCH_KEY"}
 _INDEX_NAME = re.compile(r"[a-z0-9][a-z0-9._-]{0,199}")
 _SHAPE = (
     "Give an OpenSearch URL as http[s]://HOST:PORT[,HOST:PORT...]/INDEX[?shards=N&replicas=N], with the name"
@@ -59,16 +55,11 @@ class Address:
             raise InputError(_SHAPE)
 
         typed_user, _, typed_password = map(unquote, login.partition(":"))
-        user, password = (
-            typed_user or os.environ.get(USER, ""),
-            typed_password or os.environ.get(PASSWORD, ""),
-        )
+        user, password = (typed_user or os.environ.get(USER, ""), typed_password or os.environ.get(PASSWORD, ""))
         if bool(user) != bool(password):
             raise InputError(f"To sign in to OpenSearch, set both {USER} and {PASSWORD}.")
         if user and scheme == "http" and not all(_is_loopback(part.hostname or "") for part in parts):
-            raise InputError(
-                "Over http, the OpenSearch password would cross the network in the clear. Use https."
-            )
+            raise InputError("Over http, the OpenSearch password would cross the network in the clear. Use https.")
         shown = f"{scheme}://{hosts}/{path.strip('/')}"
         return cls(shown, nodes, index, shards, replicas, (user, password) if user else None)
 

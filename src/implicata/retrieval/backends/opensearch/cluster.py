@@ -6,13 +6,7 @@ from typing import Any, TypeVar
 import tenacity
 
 from implicata.errors import ImplicataError, InputError
-from implicata.retrieval.backends.opensearch.address import (
-    AUTHORITY,
-    PASSWORD,
-    USER,
-    Address,
-    certificate_files,
-)
+from implicata.retrieval.backends.opensearch.address import AUTHORITY, PASSWORD, USER, Address, certificate_files
 from implicata.retrieval.backends.secrets import worded
 
 try:
@@ -113,9 +107,7 @@ class Cluster:
                 f"{shown} refused us (HTTP {status}). Set {USER} and {PASSWORD} to a user with access."
             )
         if error.error == "index_not_found_exception":
-            return NoSuchIndex(
-                f"there is no such index. `implicata index PATH... -o {shown}` loads one.", shown
-            )
+            return NoSuchIndex(f"there is no such index. `implicata index PATH... -o {shown}` loads one.", shown)
         kind = Unavailable if status in (429, 502, 503, 504) else ImplicataError
         return kind(f"{shown} answered HTTP {status}: {worded(_reason(error.info) or error.error)}.")
 

@@ -119,9 +119,7 @@ def _send(cluster: Cluster, actions: list[bytes]) -> tuple[int, int]:
         items: list[dict[str, Any]] = [item["index"] for item in reply["items"]]
         created += sum(item["status"] == 201 for item in items)
         # 409 says that the index holds this example already.
-        failed = [
-            pair for pair in zip(waiting, items, strict=True) if pair[1]["status"] not in (200, 201, 409)
-        ]
+        failed = [pair for pair in zip(waiting, items, strict=True) if pair[1]["status"] not in (200, 201, 409)]
         waiting = [action for action, _ in failed]
         if failed:
             worst = min((item for _, item in failed), key=lambda item: _may_pass(item["status"]))

@@ -40,9 +40,7 @@ class OpenSearchSource:
                 results.append(result)
                 failures = failures + 1 if isinstance(result, FailedSearch) else 0
                 if isinstance(result, FailedSearch) and failures == MOST_FAILURES_IN_A_ROW:
-                    raise ImplicataError(
-                        f"Stopped after {failures} failed searches in a row: {result.reason}."
-                    )
+                    raise ImplicataError(f"Stopped after {failures} failed searches in a row: {result.reason}.")
         return results
 
     def signature(self) -> str:

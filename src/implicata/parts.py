@@ -1,0 +1,133 @@
+"""A classifier's options, and the parts that they call for, each loaded on first use."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Literal
+
+from implicata.errors import InputError
+from implicata.files import StrPath
+from implicata.inference.encoder import Encoder
+from implicata.inference.learned import Learned
+from implicata.methods import Lexical, Neural
+from implicata.parallel import usable_cores
+from implicata.pipeline import Pipeline
+from implicata.ranking.verdict import Judge
+from implicata.retrieval.index import LocalIndex, builtin_index
+from implicata.senses import Inventory, Level
+from implicata.settings import Method, Settings
+
+if TYPE_CHECKING:
+    from implicata.retrieval.backends import Backend, RemoteSources
+    from implicata.tuning import Metric
+
+LOCAL = "local"
+"""The backend name that keeps the built-in index in play beside remote ones."""
+
+
+@dataclass(eq=False)
+class Options:
+    """Each is described in docs/python.md."""
+
+    method: Method | None = None
+    level: Level = 1
+    inventory: Inventory = "pdtb3"
+    settings: Settings | StrPath | None = None
+    queries: str | None = None
+    similarity: str | None = None
+    evidence: int | Literal["all"] = 3
+    min_probability: float = 0.0
+    index: StrPath | None = None
+    backends: Sequence[str | Backend] = ()
+    cache: StrPath | None = None
+    offline: bool = False
+    max_queries: int | Literal["all"] | None = None
+    max_requests: int | None = None
+    fetch_pages: bool = False
+    store_restricted: bool = False
+    model: StrPath | None = None
+    weights: StrPath | None = None
+    threads: int | None = None
+    progress: bool = True
+    metric: Metric = "mean"
+    learn: bool = False
+
+
+class Parts:
+    def __init__(self, options: Options, fitted: Settings | None) -> None:
+        _check(options)
+        self._options = options
+        chosen = fitted or options.settings or Settings.shipped(options.method or "neural")
+        settings = chosen if isinstance(chosen, Settings) else Settings.load(chosen)
+        if options.method not in (None, settings.method):
+            raise InputError(
+                f"These settings are for the {settings.method} method. Leave out --method {options.method}."
+            )
+        self.settings = replace(
+            settings, queries=options.queries or settings.queries, similarity=options.similarity or settings.similarity
+        )
+        listed = None if options.evidence == "all" else options.evidence
+        self.judge = Judge(self.settings, options.level, options.inventory, listed, options.min_probability)
+        self._threads = options.threads or usable_cores()
+
+    @cached_property
+    def encoder(self) -> Encoder | None:
+        options = self._options
+        if self.settings.method == "lexical":
+            return None
+        return Encoder(options.model, options.weights, offline=options.offline, show_progress=options.progress)
+
+    @cached_property
+    def index(self) -> LocalIndex | None:
+        if self._options.index:
+            return LocalIndex.open(self._options.index)
+        if self.remote and LOCAL not in self._backends:
+            return None
+        return builtin_index(self.encoder, self._threads, self._options.progress)
+
+    @cached_property
+    def remote(self) -> RemoteSources | None:
+        if not (named := [backend for backend in self._backends if backend != LOCAL]):
+            return None
+        from implicata.retrieval.backends import open_remote
+
+        options = self._options
+        return open_remote(
+            named,
+            cache=options.cache,
+            offline=options.offline,
+            max_queries=options.max_queries,
+            max_requests=options.max_requests,
+            fetch_pages=options.fetch_pages,
+            store_restricted=options.store_restricted,
+        )
+
+    @cached_property
+    def pipeline(self) -> Pipeline:
+        settings, index, remote = self.settings, self.index, self.remote
+        method: Lexical | Neural
+        if encoder := self.encoder:
+            learned = Learned.unpacked(settings.learned, encoder.fingerprint) if settings.learned else None
+            method = Neural(index.encoded(encoder) if index else None, encoder, learned)
+        else:
+            method = Lexical(index, settings.similarity)
+        check = remote.require_cached if remote and self._options.offline else None
+        return Pipeline(method, remote.sources if remote else (), self.judge, settings.queries, self._threads, check)
+
+    @property
+    def _backends(self) -> Sequence[str | Backend]:
+        named = self._options.backends
+        return [named] if isinstance(named, str) else named
+
+
+def _check(options: Options) -> None:
+    if options.level not in (1, 2) or options.inventory not in ("pdtb2", "pdtb3"):
+        raise InputError('level must be 1 or 2, and inventory "pdtb3" or "pdtb2".')
+    if options.evidence != "all" and not (isinstance(options.evidence, int) and options.evidence >= 0):
+        raise InputError(f'evidence is {options.evidence!r}. Give a number of voters to list, or "all".')
+    if not 0 <= options.min_probability <= 1:
+        raise InputError(f"min_probability is {options.min_probability!r}. Give a number from 0 to 1.")
+    if options.threads is not None and options.threads < 1:
+        raise InputError(f"threads is {options.threads}. Give 1 or more, or None for every usable core.")
