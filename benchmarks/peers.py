@@ -28,10 +28,10 @@ def _padded(pairs):
         yield {"input_ids": tokens, "attention_mask": (tokens != 1).astype(np.int64)}
 
 
-def _roberta():
+def _roberta(**options):
     from transformers import AutoModel
 
-    return AutoModel.from_pretrained(ROBERTA, add_pooling_layer=False, local_files_only=True).eval()
+    return AutoModel.from_pretrained(ROBERTA, add_pooling_layer=False, local_files_only=True, **options).eval()
 
 
 def fetch(pairs):
@@ -61,7 +61,7 @@ def export(pairs, target):
     class States(torch.nn.Module):
         def __init__(self):
             super().__init__()
-            self.model = _roberta()
+            self.model = _roberta(attn_implementation="eager")  # the form that the optimiser can fuse
 
         def forward(self, input_ids, attention_mask):
             return self.model(input_ids=input_ids, attention_mask=attention_mask)[0]
@@ -73,7 +73,7 @@ def export(pairs, target):
         States().eval(), tuple(example.values()), plain, input_names=list(example), dynamic_axes=axes, dynamo=False
     )
     fused = optimize_model(plain, "bert", num_heads=12, hidden_size=768)
-    print({name: count for name, count in fused.get_fused_operator_statistics().items() if count})
+    assert fused.get_fused_operator_statistics()["Attention"] == 12, "an unfused peer would flatter us"
     fused.save_model_to_file(plain)
     quantize_dynamic(plain, target, extra_options={"DefaultTensorType": TensorProto.FLOAT})
 

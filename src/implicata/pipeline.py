@@ -84,6 +84,9 @@ class Pipeline:
         if self.check_first:
             cases = list(cases)
             self.check_first(case.queries for case in cases if case.queries)
+        return self._finished(cases, finish)
+
+    def _finished(self, cases: Iterable[Case], finish: Callable[[Case], Result]) -> Iterator[Result]:
         largest = _REMOTE_BATCH if self.remote else _LARGEST_BATCH
         searched = map(self._search_remote, chunks(cases, largest, _FIRST_BATCH))
         with worker_threads(self.threads) as pool:
