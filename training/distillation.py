@@ -3,16 +3,26 @@
 import torch
 from torch import Tensor
 
-TEACHER_WORDS = """But However So Then Also And Instead Specifically Thus Therefore Later Indeed Meanwhile Similarly
-First Because Finally Additionally Still Yet Basically Essentially Previously Next Now Consequently Eventually
-Moreover Actually Rather Overall Unfortunately Well Here Soon Afterwards Otherwise Conversely Example""".split()
-OWN_SHARE, TEACHER_SHARE = 0.5, 0.65
+OWN_SHARE, TEACHER_SHARE = 0.3, 0.85
 """They add up to more than 1 because a regression shrinks towards the mean."""
+RIDGE = 0.3
+"""As a share of the mean variance of the teacher's states."""
+HINT_SIZE, HINT_WEIGHT = 96, 1.0
 
 
-def blended(own_logits: Tensor, teacher_logits: Tensor) -> Tensor:
-    """The teacher knows words and we know cues, so a least-squares map carries its view over to ours."""
-    own, teacher = own_logits.log_softmax(1).double(), teacher_logits.log_softmax(1).double()
-    mean, teacher = own.mean(0), teacher - teacher.mean(0)
-    carried = teacher @ torch.linalg.lstsq(teacher, own - mean).solution
-    return (mean + OWN_SHARE * (own - mean) + TEACHER_SHARE * carried).softmax(1).float()
+def blended(own_logits: Tensor, teacher_states: Tensor) -> Tensor:
+    """The teacher knows no cues, so its states get a head: a ridge regression on to our own logits."""
+    own = (own_logits - own_logits.mean(1, keepdim=True)).double()
+    mean, states = own.mean(0), (teacher_states - teacher_states.mean(0)).double()
+    moments = states.T @ states
+    moments += RIDGE * moments.diagonal().mean() * torch.eye(len(moments))
+    taught = states @ torch.linalg.solve(moments, states.T @ (own - mean))
+    return (mean + OWN_SHARE * (own - mean) + TEACHER_SHARE * taught).softmax(1).float()
+
+
+def hints(teacher_states: Tensor) -> Tensor:
+    """The leading components of the teacher's states, which say more about a pair than its cue does."""
+    centred = teacher_states - teacher_states.mean(0)
+    variances, directions = torch.linalg.eigh(centred.T @ centred)
+    components = centred @ directions[:, -HINT_SIZE:] / variances[-HINT_SIZE:] ** 0.25
+    return components * (HINT_WEIGHT / components.square().sum(1).mean()).sqrt()
