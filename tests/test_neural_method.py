@@ -36,7 +36,7 @@ def recomputed(prediction, settings, senses):
         vote = sum(voter.weight for voter in prediction.evidence if f"{voter.stated}.".startswith(f"{sense}."))
         scores[sense] = (
             priors.get(sense, 1e-4)
-            * (vote + SMOOTHING["neural"]) ** exponents.get(sense, 1)
+            * (vote + SMOOTHING["neural"]) ** settings.vote_exponent
             * math.exp(sum(exponents.get(cue, 0) * lead for cue, lead in leads.items()))
         )
     return {sense: score / sum(scores.values()) for sense, score in scores.items()}

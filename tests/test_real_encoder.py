@@ -73,7 +73,7 @@ def test_states_are_the_same_to_the_bit_alone_or_in_a_batch(classifier):
 def test_at_most_200_numbers_were_set_on_implicit_labels():
     settings = Settings.shipped()
     fitted = [number for table in (settings.priors, settings.exponents) for row in table.values() for number in row]
-    assert len([settings.alpha, settings.beta, settings.gamma, settings.top_n, *fitted]) <= 200
+    assert len([settings.alpha, settings.beta, settings.gamma, settings.top_n, settings.vote_exponent, *fitted]) <= 200
     assert settings.learned is None
 
 

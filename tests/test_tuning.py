@@ -72,7 +72,7 @@ def test_settings_come_back_as_they_were_saved(tmp_path):
 def test_settings_of_format_1_open(tmp_path):
     stored = """{"format": 1, "method": "neural", "queries": "bigram", "similarity": "jaccard", "alpha": 0.5,
         "beta": 0.25, "gamma": 0.25, "top_n": 9, "priors": {"any": {"Temporal": 0.3}},
-        "exponents": {"Temporal": {"Temporal": 0.5, "then": 0.2}}, "usual_votes": {"then": 0.04}}"""
+        "exponents": {"Temporal": {"then": 0.2}}, "vote_exponent": 0.5, "usual_votes": {"then": 0.04}}"""
     (tmp_path / "s.json").write_text(stored, encoding="utf-16")
     settings = Settings.load(tmp_path / "s.json")
     assert (settings.alpha, settings.top_n, settings.exponents["Temporal"]["then"]) == (0.5, 9, 0.2)

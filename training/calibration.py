@@ -18,8 +18,9 @@ from implicata.text.form import ANY_FORM, FORMS, form_of
 from implicata.tuning import EVENNESS
 
 BUDGET = 200
-MIX_AND_N = 4
-START = Settings("neural", alpha=0.8, beta=0.1, gamma=0.1, top_n=120)
+SCALARS = 5
+"""α, β, γ, N and the vote's exponent."""
+START = Settings("neural", alpha=0.8, beta=0.1, gamma=0.1, top_n=120, vote_exponent=0.5)
 """Chosen by cross-validation over documents; `benchmarks/ablation.py` shows the alternatives."""
 OWN_PRIORS = {
     "and-sentence": ("",),
@@ -33,11 +34,11 @@ RARE = 0.004
 """A prior below this is left out of the file, and so out of the count."""
 TOP_LEVEL_WORTH = 4
 """How much more a gain at the first level counts when exponents compete for the budget."""
-PRIOR_SPREAD, FORM_SPREAD, OWN_SPREAD, POWER_SPREAD = 3.0, 1.5, 0.3, 0.2
+PRIOR_SPREAD, FORM_SPREAD, POWER_SPREAD = 3.0, 1.5, 0.2
 
 
 def numbers_set(settings: Settings) -> int:
-    return MIX_AND_N + sum(len(row) for table in (settings.priors, settings.exponents) for row in table.values())
+    return SCALARS + sum(len(row) for table in (settings.priors, settings.exponents) for row in table.values())
 
 
 def usual_votes(classifier: Classifier, unlabelled: Sequence[Pair]) -> dict[str, float]:
@@ -56,20 +57,16 @@ def calibrated(
     has_siblings = family_sum(np.ones(len(WHOLE_SENSES))) > 1
     # A sense without gold pairs, or without siblings, has nothing to fit.
     fitted = has_siblings & (labelled.targets.sum(0) >= 5)
-    spreads = replace(
-        tally,
-        log_priors=np.full(tally.log_priors.shape, PRIOR_SPREAD) * has_siblings,
-        own=OWN_SPREAD * fitted,
-        powers=np.full(tally.powers.shape, power_spread) * fitted,
-    )
+    power_spreads = np.full(tally.powers.shape, power_spread) * fitted
     pooled = replace(labelled, forms=np.zeros_like(labelled.forms))
-    shared = fit_tally(tally, pooled, spreads).log_priors[0]
+    shared = fit_tally(tally, pooled, np.tile(PRIOR_SPREAD * has_siblings, (len(FORMS), 1)), power_spreads).log_priors[
+        0
+    ]
     tally = replace(tally, log_priors=np.tile(shared, (len(FORMS), 1)))
     own_priors = np.array([[parent in OWN_PRIORS.get(form, PARENTS) for parent in PARENTS] for form in FORMS])
-    spreads = replace(spreads, log_priors=FORM_SPREAD * own_priors * has_siblings)
     leads = tally.leads(labelled.votes)
     while True:
-        moved = fit_tally(tally, labelled, spreads)
+        moved = fit_tally(tally, labelled, FORM_SPREAD * own_priors * has_siblings, power_spreads)
         moved = replace(moved, log_priors=np.where(own_priors, moved.log_priors, moved.log_priors[0]))
         settings = _compact(moved.stored_in(start), own_priors)
         if (excess := numbers_set(settings) - BUDGET) <= 0:
@@ -78,8 +75,8 @@ def calibrated(
         curvature = chances * (1 - chances) * family_sum(labelled.targets)
         worth = moved.powers**2 * ((leads - leads.mean(0)).T ** 2 @ curvature)
         worth[:, TOP] *= TOP_LEVEL_WORTH
-        worth[spreads.powers == 0] = np.inf
-        spreads.powers.flat[worth.argsort(axis=None)[: max(min(excess, 6), excess // 4)]] = 0
+        worth[power_spreads == 0] = np.inf
+        power_spreads.flat[worth.argsort(axis=None)[: max(min(excess, 6), excess // 4)]] = 0
         # Other forms borrow the priors of sentences, so they follow them from round to round.
         tally = replace(tally, log_priors=np.where(own_priors, tally.log_priors, moved.log_priors[0]))
 

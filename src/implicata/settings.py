@@ -37,10 +37,12 @@ class Settings:
     beta: float = 1 / 3
     gamma: float = 1 / 3
     top_n: int = 120
+    vote_exponent: float = 1
+    """The power of a sense's own vote in its score."""
     priors: dict[str, dict[str, float]] = field(default_factory=dict)
     """By form, each sense's share among the senses with the same parent. Equal shares where none is given."""
     exponents: dict[str, dict[str, float]] = field(default_factory=dict)
-    """By sense, the power of its own vote (1 if not given) and of each cue's lead (0 if not given)."""
+    """By sense, the power of each cue's lead; 0 if not given."""
     usual_votes: dict[str, float] = field(default_factory=dict)
     """Each cue's typical vote on unlabelled text, from which its lead is measured."""
     learned: dict[str, Any] | None = None
@@ -55,10 +57,12 @@ class Settings:
             raise InputError(f"alpha, beta and gamma are {mix}. Give three numbers from 0 to 1 that add up to 1.")
         if type(self.top_n) is not int or not 1 <= self.top_n <= LARGEST_TOP_N:
             raise InputError(f"top_n is {self.top_n!r}. Give a whole number from 1 to {LARGEST_TOP_N}.")
+        if not (_is_number(self.vote_exponent) and 0 < self.vote_exponent <= 100):
+            raise InputError(f"vote_exponent is {self.vote_exponent!r}. Give a number above 0, up to 100.")
         for form, row in _entries("priors", self.priors, (ANY_FORM, *FORMS)):
             _check_numbers(f"priors of {form}", row, WHOLE_SENSES, least=0)
         for sense, row in _entries("exponents", self.exponents, WHOLE_SENSES):
-            _check_numbers(f"exponents of {sense}", row, (sense, *CUES), least=-_LARGEST_NUMBER)
+            _check_numbers(f"exponents of {sense}", row, CUES, least=-_LARGEST_NUMBER)
         _check_numbers("usual_votes", self.usual_votes, CUES, least=1e-9)
 
     @classmethod

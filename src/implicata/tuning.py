@@ -88,13 +88,8 @@ def _with_priors(settings: Settings, labelled: Labelled, evenness: float) -> Set
     tally, labelled = Tally.of(settings), labelled.evened(evenness)
     if settings.method == "lexical":
         return counted_priors(tally, labelled).stored_in(settings)
-    spreads = replace(
-        tally,
-        log_priors=np.full(tally.log_priors.shape, _PRIOR_SPREAD),
-        own=np.full(tally.own.shape, _EXPONENT_SPREAD),
-        powers=(tally.powers != 0) * _EXPONENT_SPREAD,
-    )
-    return fit_tally(tally, labelled, spreads).stored_in(settings)
+    spreads = np.full(tally.log_priors.shape, _PRIOR_SPREAD), (tally.powers != 0) * _EXPONENT_SPREAD
+    return fit_tally(tally, labelled, *spreads).stored_in(settings)
 
 
 def _learn(classifier: Classifier, revote: Revote, settings: Settings) -> tuple[Settings, Score]:

@@ -66,19 +66,17 @@ def counted_priors(tally: Tally, labelled: Labelled) -> Tally:
     return replace(tally, log_priors=np.tile(np.log(labelled.targets.sum(0) + 0.5), (len(FORMS), 1)))
 
 
-def fit_tally(start: Tally, labelled: Labelled, spreads: Tally) -> Tally:
-    """`spreads` holds the standard deviation by which each number may move: 0 keeps it as it is."""
-    own, leads = np.log(start.sense_votes(labelled.votes)), start.leads(labelled.votes)
-    of_form = np.eye(len(FORMS))[labelled.forms]
-    inputs = np.hstack([of_form, leads])
-    origin, spread = (np.vstack([each.log_priors, each.powers, each.own]) for each in (start, spreads))
+def fit_tally(start: Tally, labelled: Labelled, prior_spreads: Floats, power_spreads: Floats) -> Tally:
+    """The spreads are the standard deviations by which each number may move: 0 keeps it as it is."""
+    own = start.own * np.log(start.sense_votes(labelled.votes))
+    inputs = np.hstack([np.eye(len(FORMS))[labelled.forms], start.leads(labelled.votes)])
 
     def loss(numbers: Floats) -> tuple[float, Floats]:
-        value, slopes = labelled.loss(inputs @ numbers[:-1] + own * numbers[-1])
-        return value, np.vstack([inputs.T @ slopes, (own * slopes).sum(0)])
+        value, slopes = labelled.loss(own + inputs @ numbers)
+        return value, inputs.T @ slopes
 
-    best = _most_likely(loss, origin, spread)
-    return replace(start, log_priors=best[: len(FORMS)], powers=best[len(FORMS) : -1], own=best[-1])
+    best = _most_likely(loss, np.vstack([start.log_priors, start.powers]), np.vstack([prior_spreads, power_spreads]))
+    return replace(start, log_priors=best[: len(FORMS)], powers=best[len(FORMS) :])
 
 
 def fit_head(tally: Tally, labelled: Labelled, states: Floats) -> Head:

@@ -46,7 +46,7 @@ class Tally:
 
     log_priors: Floats
     """Forms × whole senses."""
-    own: Floats
+    own: float
     powers: Floats
     """Cues × whole senses."""
     log_usual: Floats
@@ -57,7 +57,7 @@ class Tally:
         rows = [settings.exponents.get(sense, {}) for sense in WHOLE_SENSES]
         return cls(
             np.log([_priors(settings.priors, form) for form in FORMS]),
-            np.array([row.get(sense, 1) for sense, row in zip(WHOLE_SENSES, rows, strict=True)], float),
+            settings.vote_exponent,
             np.array([[row.get(cue, 0) for row in rows] for cue in CUES], float),
             np.log([settings.usual_votes.get(cue, 1) for cue in CUES]),
             SMOOTHING[settings.method],
@@ -72,10 +72,8 @@ class Tally:
         if all(row == priors[FORMS[0]] for row in priors.values()):
             priors = {ANY_FORM: priors[FORMS[0]]}
         exponents = {
-            sense: ({sense: own} if own != 1 else {}) | {cue: at for cue, at in zip(CUES, row, strict=True) if at}
-            for sense, own, row in zip(
-                WHOLE_SENSES, self.own.round(2).tolist(), self.powers.T.round(2).tolist(), strict=True
-            )
+            sense: {cue: at for cue, at in zip(CUES, row, strict=True) if at}
+            for sense, row in zip(WHOLE_SENSES, self.powers.T.round(2).tolist(), strict=True)
         }
         return replace(settings, priors=priors, exponents={sense: row for sense, row in exponents.items() if row})
 
@@ -88,7 +86,7 @@ class Tally:
         return centred(np.log(np.where(voted, votes[..., : len(CUES)], 1)) - self.log_usual, voted * 1.0)
 
     def logits(self, votes: Floats, forms: Ints | int, senses: slice = slice(None)) -> Floats:
-        logits = self.log_priors[forms][..., senses] + self.own[senses] * np.log(self.sense_votes(votes, senses))
+        logits = self.log_priors[forms][..., senses] + self.own * np.log(self.sense_votes(votes, senses))
         return np.asarray(logits + self.leads(votes) @ self.powers[:, senses] if self.powers.any() else logits)
 
     def probabilities(self, votes: Floats, forms: Ints | int) -> Floats:
