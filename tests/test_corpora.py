@@ -157,6 +157,19 @@ def test_broken_standoff_is_refused(cli, cases, path, message):
     assert message in run.stderr
 
 
+@pytest.mark.parametrize("changed", [lambda text: text.replace("\n", "\r\n"), lambda text: "\ufeff" + text])
+def test_standoff_whose_raw_text_has_shifted_is_refused(tmp_path, changed):
+    text = "Title\n\n" + "The pump failed. The cellar flooded.\n" * 4
+    rows = [
+        {"f0": "Implicit", "f8": "Temporal", "f14": f"{at}..{at + 15}", "f20": f"{at + 17}..{at + 35}"}
+        for at in range(7, len(text), 37)
+    ]
+    slip = rows[0] | {"f14": "8..21"}
+    assert [each.pair for each in read(standoff(tmp_path / "a", "doc", text, *rows, slip))][:4] == [PAIR] * 4
+    with pytest.raises(InputError, match="offsets fall inside a word"):
+        list(read(standoff(tmp_path / "b", "doc", changed(text), *rows)))
+
+
 def test_standoff_traps(tmp_path):
     plain = {"f0": "Implicit", "f8": "Temporal", "f14": "1..5", "f20": "8..13"}
     changes = [

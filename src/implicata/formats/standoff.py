@@ -34,6 +34,7 @@ def read(lines: Iterable[str], path: str) -> Iterator[Relation]:
         raise InputError(f"is larger than {LARGEST_RAW // 10**6} MB. Split the document.", raw)
     text = decode(raw.read_bytes(), keep_mark=True)
     document = raw.name.removesuffix(".txt")
+    edges: set[int] = set()
     for number, fields in piped_fields(lines, FIELDS, path):
         spans = [parse_spans(fields[at], path, number) for at in (_ARG1, _ARG2, _CONNECTIVE_SPAN)]
         last = max((end for pieces in spans for _, end in pieces), default=0)
@@ -45,6 +46,7 @@ def read(lines: Iterable[str], path: str) -> Iterator[Relation]:
                 path,
                 number,
             )
+        edges.update(edge for pieces in spans for span in pieces for edge in span if not withdrawn)
         arg1, arg2, stated = (" ".join(text[start:end] for start, end in pieces) for pieces in spans)
         yield Relation(
             arg1,
@@ -62,6 +64,14 @@ def read(lines: Iterable[str], path: str) -> Iterator[Relation]:
             from_corpus=True,
             path=path,
             line=number,
+        )
+    # An annotator slips now and then. Once the text has shifted, over half of the edges fall inside a word.
+    inside = sum(0 < edge < len(text) and text[edge - 1 : edge + 1].isalpha() for edge in edges)
+    if inside > max(2, len(edges) / 4):
+        raise InputError(
+            f"does not fit {raw}: {inside} of its {len(edges)} offsets fall inside a word. Restore the raw file "
+            "as it was annotated, with its line endings (which git may change), header and byte order mark.",
+            path,
         )
 
 
