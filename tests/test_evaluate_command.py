@@ -122,6 +122,7 @@ def test_predictions_match_by_id_or_else_by_order(evaluate, cases):
         ("id,sense\n" + "".join(f"p{n},Temporal\n" for n in (1, 2, 3, 4, 4)), (), "repeats the id 'p4'"),
         ("sense\nTemporal\n", (), "has 1 predictions"),
         ("arg1,arg2,sense\n" + "Other,texts,Temporal\n" * 4, (), "line 2: is for other texts"),
+        ("id,arg1,arg2,sense\n" + "".join(f"p{n},Other,texts,Temporal\n" for n in (1, 2, 3, 4)), (), "other texts"),
         ("sense\n" + "Temporal\n" * 4, ("--level", 2), "no second-level senses"),
         ("sense\n" + "Temporal\n" * 4, ("--method", "lexical"), "--method would do nothing"),
         ("sense\n" + "Tmporal\n" * 4, (), "line 2: 'Tmporal'"),
@@ -132,3 +133,10 @@ def test_predictions_that_do_not_fit_are_refused(cli, cases, predictions, flags,
     run = cli("evaluate", cases / "pairs.csv", "--predictions", "-", *flags, input=predictions)
     assert (run.exit_code, run.stdout) == (2, "")
     assert message in run.stderr
+
+
+@pytest.mark.parametrize("flags", [("--cache", "replay.db", "--offline"), ("--max-queries", 5, "--backend", "local")])
+def test_a_replay_that_forgot_its_backend_is_refused(cli, cases, flags):
+    run = cli("evaluate", cases / "pairs.csv", "--method", "lexical", *flags)
+    assert (run.exit_code, run.stdout) == (2, "")
+    assert f"{flags[0]} does nothing without a remote backend" in run.stderr

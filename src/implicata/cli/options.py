@@ -106,6 +106,7 @@ _OPTIONS = {
     ),
     "progress": click.option("-q", "--quiet", "progress", flag_value=False, default=True, help="Show no progress."),
 }
+_FOR_BACKENDS = ("cache", "max_queries", "max_requests", "fetch_pages", "store_restricted")
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 report = click.option("--report", type=FILE, metavar="OUT.html", help="Also write a page with charts.")
@@ -134,5 +135,10 @@ def files_in(options: Mapping[str, Any]) -> list[Path]:
 def make_classifier(options: Mapping[str, Any]) -> "Classifier":
     """The classifier that the options ask for. Those not given keep its defaults."""
     from implicata.classifier import Classifier
+    from implicata.parts import LOCAL
 
+    # Else a replay that forgot its backend would quietly answer from the built-in index.
+    idle = [name.replace("_", "-") for name in _FOR_BACKENDS if options.get(name)]
+    if idle and not set(options.get("backends", ())) - {LOCAL}:
+        raise click.UsageError(f"--{idle[0]} does nothing without a remote backend. Add --backend, or leave it out.")
     return Classifier(**{name: value for name, value in options.items() if value is not None})

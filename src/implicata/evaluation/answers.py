@@ -32,6 +32,11 @@ def saved_answers(path: StrPath, dataset: Dataset) -> list[Answer]:
     saved = list(read(path, Columns(needed=("sense",))))
     by_id = all(_id(row) for row in (*saved, *(item.relation for item in dataset.items)))
     matched = _by_id(saved, dataset, path) if by_id else _by_order(saved, dataset, path)
+    # Ids prove little: two files may both count their rows from 1.
+    for row, item in zip(matched, dataset.items, strict=True):
+        if _letters(row) not in ([], _letters(item.relation)):
+            fix = "Classify the same file that you evaluate" if by_id else "Keep the order, or give both files ids"
+            raise InputError(f"is for other texts than {item.relation.place}. {fix}.", path, row.line)
     answers = [_answer(row, dataset) for row in matched]
     if dataset.level == 2 and {answer.sense.count(".") for answer in answers if answer.sense} == {0}:
         raise InputError("has no second-level senses. Put them in its column sense or sense2.", path)
@@ -72,10 +77,6 @@ def _by_order(saved: list[Relation], dataset: Dataset, path: StrPath) -> list[Re
             f"{len(dataset.items):,} are scored. Without ids, give one for each row or for each scored row.",
             path,
         )
-    for row, item in zip(saved, dataset.items, strict=True):
-        if _letters(row) not in ([], _letters(item.relation)):
-            problem = f"is for other texts than {item.relation.place}. Keep the order, or give both files ids."
-            raise InputError(problem, path, row.line)
     return saved
 
 
