@@ -250,6 +250,15 @@ def test_dataframes_in_and_out(classifier):
         classifier.annotate([STORY, None])
 
 
+def test_files_as_python_users_hold_them(classifier, tmp_path):
+    (file := tmp_path / "story.txt").write_text(STORY.replace(". ", ".\n"))
+    expected = [(each.arg1, each.arg2) for each in classifier.annotate(file)]
+    assert len(expected) == 3
+    with file.open() as stream:
+        for source in (stream, tmp_path.glob("*.txt")):
+            assert [(each.arg1, each.arg2) for each in classifier.annotate(source)] == expected
+
+
 def test_no_relation_falls_back_to_the_surface_for_other_weights(classifier):
     related, explicit, _ = classifier.annotate(STORY)
     (unrelated,) = classifier.annotate("Photo 3. Thanks!")

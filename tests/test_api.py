@@ -59,6 +59,11 @@ def test_a_dataframe_goes_in_and_rows_come_out(classifier):
     assert rows["note"][1] == "Arg2 has no words"
 
 
+def test_column_names_are_matched_as_in_files(classifier):
+    row = {"ARG_2": PAIRS[0][1], "Arg 1": PAIRS[0][0]}
+    assert list(classifier.classify_many([row, row | {"Notes": ""}])) == [classifier.classify(*PAIRS[0])] * 2
+
+
 def test_pairs_stream(classifier):
     def endless():
         while True:
@@ -69,7 +74,12 @@ def test_pairs_stream(classifier):
 
 @pytest.mark.parametrize(
     ("pairs", "said"),
-    [(["ab"], "Give two texts"), ([("a", 3)], "not text"), ([{"x": "a", "y": "b", "z": "c"}], "arg1 and arg2")],
+    [
+        (["ab"], "Give two texts"),
+        ([("a", 3)], "not text"),
+        ([{"x": "a", "y": "b", "z": "c"}], "arg1 and arg2"),
+        ("pairs.csv", "Read a file first"),
+    ],
 )
 def test_what_is_not_a_pair_is_refused(classifier, pairs, said):
     with pytest.raises(InputError, match=said):

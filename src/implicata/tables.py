@@ -1,13 +1,17 @@
 """Takes pairs in the shapes that Python users hold them: tuples, dicts, arrays and DataFrames."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from implicata.errors import InputError
+from implicata.formats.columns import folded
 from implicata.types import ImplicitPair, Pair
 
 
 def as_pairs(rows: Iterable[Any]) -> Iterator[Pair]:
+    if isinstance(rows, str | os.PathLike):
+        raise InputError(f"{rows!r:.60} is not a list of pairs. Read a file first, as with pandas.read_csv.")
     if (columns := getattr(rows, "columns", None)) is not None:
         table: Any = rows
         rows = zip(*(table[name] for name in _text_columns(list(columns))), strict=True)
@@ -20,7 +24,7 @@ def as_pairs(rows: Iterable[Any]) -> Iterator[Pair]:
 
 
 def _text_columns(names: list[Any]) -> list[Any]:
-    by_name = {str(name).strip().lower(): name for name in names}
+    by_name = {folded(str(name)): name for name in names}
     if {"arg1", "arg2"} <= by_name.keys():
         return [by_name["arg1"], by_name["arg2"]]
     if len(names) == 2 and not by_name.keys() & {"arg1", "arg2"}:

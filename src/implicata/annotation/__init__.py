@@ -99,7 +99,7 @@ def annotate(
     units: Iterable[str | Span] | None = None,
     column: str = "text",
 ) -> Annotation:
-    """`text` is a string, a `Path`, a list or dict of strings, or a DataFrame with documents in `column`."""
+    """`text` is a string, a `Path`, an open file, several strings or paths, or a DataFrame with texts in `column`."""
     if units is None:
         documents = _documents(text, markup, column)
     elif isinstance(text, str) and markup in (None, "units") and not isinstance(units, str):
@@ -114,9 +114,8 @@ def annotate(
 
 
 def _documents(source: Any, markup: Markup | None, column: str) -> Iterator[Document]:
-    if isinstance(source, os.PathLike):
-        yield from (read_document(file, markup) for file in list_files([Path(source)])[0])
-        return
+    if hasattr(source, "read") and not hasattr(source, "items"):  # an open file is one document, not one a line
+        source = source.read()
     if hasattr(source, "columns"):
         names = {str(name).strip().lower(): name for name in source.columns}
         if column.lower() not in names:
@@ -125,6 +124,9 @@ def _documents(source: Any, markup: Markup | None, column: str) -> Iterator[Docu
     if isinstance(source, str | bytes) or not isinstance(source, Iterable):
         source = {"text": source}
     for name, text in source.items() if isinstance(source, Mapping) or hasattr(source, "items") else enumerate(source):
-        if not isinstance(text, str | bytes):
+        if isinstance(text, os.PathLike):
+            yield from (read_document(file, markup) for file in list_files([Path(text)])[0])
+        elif isinstance(text, str | bytes):
+            yield Document.of(str(name), text, markup or "text")
+        else:
             raise InputError(f"Document {name} is {text!r:.60}, which is not text. Use an empty string for none.")
-        yield Document.of(str(name), text, markup or "text")
