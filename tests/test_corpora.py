@@ -117,6 +117,18 @@ def test_sections_of_another_corpus_are_refused(cases):
         list(read(cases / "mixed_types.rels", sections={23}))
 
 
+@pytest.mark.parametrize("name", ["classify", "evaluate"])
+def test_sections_that_select_nothing_are_refused(cli, tmp_path, name):
+    run = cli(name, as_pipe(tmp_path, [("Implicit", "02")]), "--sections", 23, "--method", "lexical")
+    assert (run.exit_code, run.stdout) == (2, "")
+    assert "no relation in those sections" in run.stderr
+
+
+def test_a_document_given_for_pairs_is_sent_to_annotate(cli, cases):
+    assert "use `annotate`" in cli("classify", cases / "four_sentences.txt").stderr
+    assert "annotate" not in cli("classify", cases / "pairs_wrong_header.csv").stderr
+
+
 def test_rels_has_no_quoting(cases):
     relations = list(read(cases / "unbalanced_quote.rels"))
     assert len(relations) == 4

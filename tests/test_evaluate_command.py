@@ -140,3 +140,10 @@ def test_a_replay_that_forgot_its_backend_is_refused(cli, cases, flags):
     run = cli("evaluate", cases / "pairs.csv", "--method", "lexical", *flags)
     assert (run.exit_code, run.stdout) == (2, "")
     assert f"{flags[0]} does nothing without a remote backend" in run.stderr
+
+
+def test_a_corrected_sheet_is_scored_at_level_2_by_the_flag_that_the_message_gives(cli, tmp_path):
+    (sheet := tmp_path / "s.csv").write_text("arg1,arg2,sense,sense2\nIt froze,We slid,Contingency,Contingency.Cause\n")
+    words = ("evaluate", sheet, "--level", 2, "--predictions", sheet, "--json")
+    assert "add --sense-column sense2" in cli(*words).stderr
+    assert json.loads(cli(*words, "--sense-column", "sense2").stdout)["accuracy"] == 1

@@ -42,12 +42,15 @@ class Inputs:
     def relations(self) -> Iterator[Relation]:
         from implicata.pipeline import LONGEST_TEXT
 
+        relation = None
         for path in self.paths:
             for relation in read(path, self.columns, self.sections):
                 if max(map(len, relation.pair)) > LONGEST_TEXT:
                     problem = f"has a text of more than {LONGEST_TEXT:,} characters. For documents, use `annotate`."
                     raise InputError(problem, relation.path, relation.line)
                 yield relation
+        if relation is None and self.paths and self.sections:
+            raise InputError("has no relation in those sections. Check --sections.", self.name)
 
     @property
     def repeatable(self) -> bool:

@@ -84,6 +84,8 @@ class Dataset:
                 notes["type"] = "The file does not say which relations are implicit, so all are taken to be."
             if {"sense2", "input_sense"} <= row.extra.keys():
                 notes["own"] = "This is `classify` output. Its own gold senses need --sense-column input_sense."
+            if level == 2 and "sense2" in row.extra and not any("." in sense for sense in senses) and senses:
+                notes["level"] = "If the column sense2 holds the gold senses, add --sense-column sense2."
 
         if any(row.type for row in rows) and (untyped := [rows[at] for at in labelled if not rows[at].type]):
             notes["type"] = (

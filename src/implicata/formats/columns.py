@@ -60,9 +60,11 @@ class Columns:
         missing = self.missing(cells)
         found = ", ".join(repr(cell[:40]) for cell in cells[:20] if cell) or "none"
         flags = " ".join(f"--{role}-column NAME" for role in missing)
+        is_prose = "arg1" in missing and path.lower().endswith((".txt", ".md", ".html", ".htm"))
         return InputError(
             f"has no column named {' or '.join(missing.values())}. Found: {found}. "
-            + ("Rename the columns" + (f", or name them with {flags}." if "arg1" in self.needed else ".")),
+            + ("Rename the columns" + (f", or name them with {flags}." if "arg1" in self.needed else "."))
+            + (" For a document, use `annotate`." if is_prose else ""),
             path,
             line,
         )
