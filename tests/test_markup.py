@@ -2,6 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from implicata import Classifier
 from implicata.text.markup import html_prose, html_text, prose_blocks
 from implicata.text.sentences import sentences
 
@@ -62,3 +63,11 @@ def test_spans_rise_and_hold_text(text):
         edges = [edge for span in spans for edge in span]
         assert edges == sorted(edges)
         assert all(whole[start:end] == whole[start:end].strip() != "" for start, end in spans)
+
+
+def test_footers_and_our_own_pages_are_not_prose():
+    text, spans = html_prose("<p>It rained.</p><footer>All rights reserved.</footer>")
+    assert [text[start:end] for start, end in spans] == ["It rained."]
+    page = Classifier("lexical", progress=False).annotate("It rained. We left.").to_html()
+    assert "It rained" in page
+    assert html_text(page) == ""

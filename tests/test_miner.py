@@ -112,3 +112,7 @@ def test_spans_are_in_the_text_and_never_overlap(pieces):
         assert edges == sorted(edges)
         assert all(0 <= start < end <= len(text) for start, end in spans)
         assert text[slice(*link.span)].lower()[:1] == link.connective.text.lstrip("'")[0]
+
+
+def test_a_quoted_clause_is_not_joined_to_its_speaker():
+    assert mined("“Because it froze,” she said.") == []

@@ -36,7 +36,7 @@ def recomputed(prediction, settings, senses):
         vote = sum(voter.weight for voter in prediction.evidence if f"{voter.stated}.".startswith(f"{sense}."))
         scores[sense] = (
             priors.get(sense, 1e-4)
-            * (vote + SMOOTHING["neural"]) ** settings.vote_exponent
+            * (vote + SMOOTHING) ** settings.vote_exponent
             * math.exp(sum(exponents.get(cue, 0) * lead for cue, lead in leads.items()))
         )
     return {sense: score / sum(scores.values()) for sense, score in scores.items()}
@@ -70,6 +70,7 @@ def test_the_evidence_decides(tiny, tmp_path, connective, sense):
     build_index([tmp_path / "text.txt"], tmp_path / "index", **tiny, progress=False)
     found = predictions(tiny, [pair for pair in PAIRS if not pair[1].startswith("And")], index=tmp_path / "index")
     assert {prediction.sense for prediction in found if prediction.form == "sentences"} == {sense}
+    assert all(prediction.note.startswith("thin evidence") for prediction in found if not prediction.shortened)
 
 
 def test_an_answer_depends_on_no_other_pair_order_or_thread_count(tiny):
@@ -123,3 +124,8 @@ def test_below_the_least_probability_it_abstains(tiny):
         assert after.probabilities == before.probabilities
         assert after.sense == (before.sense if before.probability >= least else None)
         assert after.sense or after.note.startswith("abstained")
+
+
+def test_decomposed_accents_change_nothing(tiny):
+    composed, decomposed = predictions(tiny, [(f"We left Z{vowel}rich.", "It was late.") for vowel in ("ü", "u\u0308")])
+    assert composed == decomposed

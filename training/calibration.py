@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from implicata import Classifier, Pair, Settings
+from implicata.evaluation.dataset import Dataset
 from implicata.ranking.fitting import TOP, Labelled, fit_tally
 from implicata.ranking.tally import PARENTS, Tally, family_sum, given_parent
 from implicata.retrieval.connectives import CUES
@@ -20,7 +21,7 @@ from implicata.tuning import EVENNESS
 BUDGET = 200
 SCALARS = 5
 """α, β, γ, N and the vote's exponent."""
-START = Settings("neural", alpha=0.8, beta=0.1, gamma=0.1, top_n=120, vote_exponent=0.5)
+START = Settings("neural", alpha=0.8, beta=0.1, gamma=0.1, top_n=120, vote_exponent=0.25)
 """Chosen by cross-validation over documents; `benchmarks/ablation.py` shows the alternatives."""
 OWN_PRIORS = {
     "and-sentence": ("",),
@@ -102,11 +103,12 @@ def form_baseline(pairs: Sequence[Pair], senses: Sequence[Sequence[str]]) -> dic
     return {form: {str(level): counts[form, level].most_common(1)[0][0] for level in (1, 2)} for form in FORMS}
 
 
-def write_settings(
-    pairs: Sequence[Pair], senses: Sequence[Sequence[str]], unlabelled: Sequence[Pair], weights: Path, folder: Path
-) -> None:
+def write_settings(data: Dataset, unlabelled: Sequence[Pair], weights: Path, index: Path, folder: Path) -> None:
+    """The lexical method is tuned as in the article, for accuracy, and on an `index` large enough to answer."""
+    pairs, senses = data.pairs, [item.senses for item in data.items]
     neural = Classifier(settings=START, weights=weights)
     start = replace(START, usual_votes=usual_votes(neural, unlabelled))
     calibrated(start, Revote(neural, pairs, senses).labelled(start)).save(folder / "neural.json")
-    Classifier(settings=Settings("lexical", top_n=21)).tune(pairs, senses).settings.save(folder / "lexical.json")
+    lexical = Classifier(settings=Settings("lexical", top_n=21), index=index, metric="accuracy")
+    lexical.tune(pairs, senses).settings.save(folder / "lexical.json")
     (folder / "form.json").write_text(json.dumps(form_baseline(pairs, senses), indent=2) + "\n")

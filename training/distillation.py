@@ -7,7 +7,6 @@ OWN_SHARE, TEACHER_SHARE = 0.3, 0.85
 """They add up to more than 1 because a regression shrinks towards the mean."""
 RIDGE = 0.3
 """As a share of the mean variance of the teacher's states."""
-HINT_SIZE, HINT_WEIGHT = 96, 1.0
 
 
 def blended(own_logits: Tensor, teacher_states: Tensor) -> Tensor:
@@ -18,11 +17,3 @@ def blended(own_logits: Tensor, teacher_states: Tensor) -> Tensor:
     moments += RIDGE * moments.diagonal().mean() * torch.eye(len(moments))
     taught = states @ torch.linalg.solve(moments, states.T @ (own - mean))
     return (mean + OWN_SHARE * (own - mean) + TEACHER_SHARE * taught).softmax(1).float()
-
-
-def hints(teacher_states: Tensor) -> Tensor:
-    """The leading components of the teacher's states, which say more about a pair than its cue does."""
-    centred = teacher_states - teacher_states.mean(0)
-    variances, directions = torch.linalg.eigh(centred.T @ centred)
-    components = centred @ directions[:, -HINT_SIZE:] / variances[-HINT_SIZE:] ** 0.25
-    return components * (HINT_WEIGHT / components.square().sum(1).mean()).sqrt()

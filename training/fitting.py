@@ -17,53 +17,35 @@ from training.network import BATCH_TOKENS, Network
 
 WARM_UP_STEPS = 50
 STEPS_BETWEEN_CHECKPOINTS = 200
-_GUESS_SCALE = 10
-"""Hints are small numbers, for which the head's rate would be too high."""
 _CUE_TO_TOP = torch.eye(len(LEVEL1))[TOP_LEVEL[: len(CUES)]]
 
 
-def fit(
-    network: Network,
-    prompts: Sequence[Prompt],
-    targets: Tensor,
-    rate: float,
-    checkpoint: Path,
-    hints: Tensor | None = None,
-) -> None:
-    """The loss is the cross-entropy of the cue plus that of its top-level sense. The rate falls to zero.
-
-    With `hints`, the state at the mask must also predict these vectors, through a map that is thrown away.
-    """
-    hints = torch.zeros(len(prompts), 1) if hints is None else hints
-    guess = torch.nn.Linear(len(network.centre), hints.shape[1], bias=False)
-    torch.nn.init.zeros_(guess.weight)
-    trained = torch.nn.ModuleList([network, guess])
+def fit(network: Network, prompts: Sequence[Prompt], targets: Tensor, rate: float, checkpoint: Path) -> None:
+    """The loss is the cross-entropy of the cue plus that of its top-level sense. The rate falls to zero."""
     steps = list(batches(prompts, BATCH_TOKENS))
     random.Random(0).shuffle(steps)
-    groups = [network.layers.parameters(), [*network.head.parameters(), guess.weight]]
+    groups = [network.layers.parameters(), network.head.parameters()]
     optimiser = torch.optim.AdamW([{"params": group} for group in groups], betas=(0.9, 0.98), fused=True)
     done = 0
     if checkpoint.exists():
         done, weights, moments = torch.load(checkpoint)
-        trained.load_state_dict(weights)
+        network.load_state_dict(weights)
         optimiser.load_state_dict(moments)
     losses, started = [], time.monotonic()
     for step, (rows, tokens, masks) in enumerate(steps[done:], done + 1):
         for group, peak in zip(optimiser.param_groups, (rate, rate / 2), strict=True):
             group["lr"] = peak * min(step / WARM_UP_STEPS, 1 - (step - 1) / len(steps))
-        states = network.standardised(network.states(torch.from_numpy(tokens), torch.from_numpy(masks)))
-        chances = network.head(states).log_softmax(1)
-        hint_loss = (guess(states) / _GUESS_SCALE - hints[rows]).square().sum(1)
+        chances = network(torch.from_numpy(tokens), torch.from_numpy(masks)).log_softmax(1)
         cue_loss = -(targets[rows] * chances).sum(1)
         sense_loss = -((targets[rows] @ _CUE_TO_TOP) * (chances.exp() @ _CUE_TO_TOP).log()).sum(1)
-        ((cue_loss + sense_loss + hint_loss).sum() / 32).backward()
+        ((cue_loss + sense_loss).sum() / 32).backward()
         torch.nn.utils.clip_grad_norm_(network.parameters(), 2.0)
         optimiser.step()
         optimiser.zero_grad()
         losses += cue_loss.tolist()
         if step % STEPS_BETWEEN_CHECKPOINTS == 0 or step == len(steps):
             with whole(checkpoint) as scratch:
-                torch.save((step, trained.state_dict(), optimiser.state_dict()), scratch)
+                torch.save((step, network.state_dict(), optimiser.state_dict()), scratch)
             pace = len(losses) / (time.monotonic() - started)
             mean = sum(losses) / len(losses)
             print(f"{checkpoint.stem}: step {step} of {len(steps)}, loss {mean:.3f}, {pace:.0f} a second", flush=True)

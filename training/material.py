@@ -35,9 +35,9 @@ class Material:
         connectives = np.array([CONNECTIVE_NUMBERS[example.connective] for example in self.explicit])
         return [self.explicit[row] for row in balanced(connectives, _tickets(self.explicit, seed), most)]
 
-    def unmarked_sample(self, most: int, longest: int) -> list[Example]:
+    def unmarked_sample(self, most: int, longest: int, shortest: int = 0) -> list[Example]:
         """Pairs of at most `longest` characters: the short ones teach as much for less work."""
-        short = [pair for pair in self.unmarked if len(pair.arg1) + len(pair.arg2) <= longest]
+        short = [pair for pair in self.unmarked if shortest <= len(pair.arg1) + len(pair.arg2) <= longest]
         return [short[row] for row in _tickets(short, 0).argsort()[:most]]
 
 

@@ -118,11 +118,8 @@ class Network(nn.Module):
             states = layer(states, states)
         return self.layers[-1](states.take_along_dim(masks[:, None, None], 1), states)[:, 0].float()
 
-    def standardised(self, states: Tensor) -> Tensor:
-        return (states - self.centre) / self.spread
-
     def logits(self, states: Tensor) -> Tensor:
-        return self.head(self.standardised(states))
+        return self.head((states - self.centre) / self.spread)
 
     def forward(self, tokens: Tensor, masks: Tensor) -> Tensor:
         return self.logits(self.states(tokens, masks))

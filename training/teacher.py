@@ -1,4 +1,4 @@
-"""`roberta-large` as a teacher: it fills a mask between neighbouring sentences with a connective."""
+"""`roberta-large` as a teacher: its state at a mask between neighbouring sentences."""
 
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -6,10 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors import safe_open
 from tokenizers import Tokenizer
 from torch import Tensor
-from torch.nn import functional
 
 from implicata.files import whole
 from implicata.inference.encoder import Encoder
@@ -48,18 +46,3 @@ def teacher_states(folder: Path, prompts: Sequence[Prompt], work: Path, threads:
     with ThreadPoolExecutor(threads) as pool:
         done = pool.map(states, range(len(prompts)), chunks(prompts, _CHUNK))
         return torch.from_numpy(np.concatenate(list(done)))
-
-
-def word_logits(folder: Path, states: Tensor, words: Sequence[str]) -> Tensor:
-    """The teacher's own logit for each word, which must be one token, as the first of a sentence."""
-    tokenizer = Tokenizer.from_file(str(folder / "tokenizer.json"))
-    tokens = [tokenizer.token_to_id(f"Ġ{word}") for word in words]
-    with safe_open(folder / "model.safetensors", "pt") as stored:
-        dense, norm = (
-            [stored.get_tensor(f"lm_head.{name}.{part}") for part in ("weight", "bias")]
-            for name in ("dense", "layer_norm")
-        )
-        embeddings = stored.get_tensor("roberta.embeddings.word_embeddings.weight")[tokens]
-        bias = stored.get_tensor("lm_head.bias")[tokens]
-    hidden = functional.gelu(functional.linear(states, *dense))
-    return functional.layer_norm(hidden, hidden.shape[-1:], *norm) @ embeddings.T + bias

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TypeVar, cast
+from unicodedata import normalize
 
 from implicata.errors import InputError
 from implicata.methods import Findings, Lexical, Neural
@@ -49,7 +50,7 @@ def opened(item: Pair | Example, assume_implicit: bool, kind: str, judge: Judge)
     if max(map(len, item)) > LONGEST_TEXT:
         raise InputError(f"An argument has more than {LONGEST_TEXT:,} characters. For documents, use `annotate`.")
     # A lone surrogate, as JSON can hold, is not text that any encoding can pass on.
-    arg1, arg2 = (core(text.encode(errors="replace").decode()) for text in item)
+    arg1, arg2 = (core(normalize("NFC", text.encode(errors="replace").decode())) for text in item)
     may_be_explicit = not (assume_implicit or isinstance(item, ImplicitPair))
     if not (arg1 and arg2):
         empty = "Arg2 has" if arg1 else "Arg1 has" if arg2 else "Arg1 and Arg2 have"
@@ -103,7 +104,7 @@ class Pipeline:
         if scored is None:
             return self.judge.unanswered("no example was found for this pair")
         prediction = self.judge.voted(scored, case.form)
-        note = prediction.note or (_SHORTENED if shortened else None)
+        note = "; ".join(filter(None, [prediction.note, _SHORTENED if shortened else None])) or None
         return replace(prediction, fronted=case.fronted, shortened=shortened, note=note)
 
     def _search_remote(self, batch: list[Case]) -> list[Case]:

@@ -94,15 +94,12 @@ class Settings:
             raise InputError(str(error), path) from error
 
     def save(self, path: StrPath) -> None:
+        stored = {name: value for name, value in asdict(self).items() if value is not None}
         with whole(path) as scratch:
-            scratch.write_text(self._json(), encoding="utf-8")
+            scratch.write_text(json.dumps({"format": FORMAT, **stored}, indent=2) + "\n", encoding="utf-8")
 
     def digest(self) -> str:
-        return hashlib.sha256(self._json().encode()).hexdigest()[:8]
-
-    def _json(self) -> str:
-        stored = {name: value for name, value in asdict(self).items() if value is not None}
-        return json.dumps({"format": FORMAT, **stored}, indent=2) + "\n"
+        return hashlib.sha256(json.dumps(asdict(self), sort_keys=True).encode()).hexdigest()[:8]
 
 
 def _is_number(value: object) -> bool:

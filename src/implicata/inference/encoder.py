@@ -45,7 +45,9 @@ class Encoder:
             self._session = _session(folder / "encoder.onnx")
         # Both the tokenizer and the runtime raise classes that derive from Exception alone.
         except Exception as error:
-            raise ImplicataError(f"The converted model is damaged. Delete {folder} and run again.") from error
+            raise ImplicataError(
+                f"The converted model cannot be loaded ({error!s:.200}). Delete {folder} and run again."
+            ) from error
 
     @cached_property
     def fingerprint(self) -> str:

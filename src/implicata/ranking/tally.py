@@ -12,8 +12,8 @@ from implicata.senses import WHOLE_SENSES
 from implicata.settings import Settings
 from implicata.text.form import ANY_FORM, FORMS
 
-SMOOTHING = {"neural": 1e-4, "lexical": 1e-12}
-"""ε, added to each sense's vote. The published vote has none; a trace keeps its logarithm finite."""
+SMOOTHING = 1e-12
+"""ε, added to each sense's vote: a trace, which only keeps its logarithm finite."""
 
 UNDER = np.array([[f"{own}.".startswith(f"{sense}.") for sense in WHOLE_SENSES] for own in BALLOT_SENSES], float)
 """Which whole senses each ballot is a vote for."""
@@ -50,7 +50,6 @@ class Tally:
     powers: Floats
     """Cues × whole senses."""
     log_usual: Floats
-    smoothing: float
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
@@ -60,7 +59,6 @@ class Tally:
             settings.vote_exponent,
             np.array([[row.get(cue, 0) for row in rows] for cue in CUES], float),
             np.log([settings.usual_votes.get(cue, 1) for cue in CUES]),
-            SMOOTHING[settings.method],
         )
 
     def stored_in(self, settings: Settings) -> Settings:
@@ -78,7 +76,7 @@ class Tally:
         return replace(settings, priors=priors, exponents={sense: row for sense, row in exponents.items() if row})
 
     def sense_votes(self, votes: Floats, senses: slice = slice(None)) -> Floats:
-        return np.asarray(votes @ UNDER[:, senses] + self.smoothing)
+        return np.asarray(votes @ UNDER[:, senses] + SMOOTHING)
 
     def leads(self, votes: Floats) -> Floats:
         """How far each cue's vote is above its usual one, against the other cues. 0 for a cue without voters."""

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from implicata.inference.ballots import BALLOT_SENSES
+from implicata.inference.ballots import BALLOT_SENSES, TOP_LEVEL
 from implicata.inference.scores import Scored
 from implicata.ranking.suggestion import suggest
 from implicata.ranking.tally import PARENTS, Tally
@@ -52,7 +52,9 @@ class Judge:
         prediction, best = self._counted(self._tally.probabilities(voters.votes, FORMS.index(form)))
         connective = suggest(best, form, voters.votes)
         evidence = self._evidence(scored, voters, best) if self._listed != 0 else ()
-        return self._abstaining(replace(prediction, connective=connective, evidence=evidence, form=form))
+        return self._abstaining(
+            replace(prediction, connective=connective, evidence=evidence, form=form, note=_thin(scored))
+        )
 
     def labels(self, votes: Floats, forms: Ints) -> list[str | None]:
         """The answers alone, for votes that are already summed."""
@@ -118,3 +120,11 @@ class Judge:
             )
             listed.append(voter)
         return tuple(listed)
+
+
+def _thin(scored: Scored) -> str | None:
+    """The neural method expects examples of every sense, and cannot give one that has none."""
+    counts = np.bincount(TOP_LEVEL[scored.ballots], minlength=len(LEVEL1))
+    if scored.fit is None or counts.all():
+        return None
+    return f"thin evidence: no example of {', '.join(LEVEL1[at] for at in np.flatnonzero(counts == 0))} was found"

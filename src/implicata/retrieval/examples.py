@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 from typing import Any, Self
+from unicodedata import normalize
 
 import numpy as np
 from numpy.typing import NDArray
@@ -25,6 +26,7 @@ _MIX = np.uint64(0x9E3779B97F4A7C15)
 
 def mine(text: str, source: str) -> Iterator[Example]:
     """The examples in a text, each argument on one line."""
+    text = normalize("NFC", text)
     for link in find_links(text):
         arg1 = " ".join(text[slice(*link.arg1)].split())
         arg2 = " ".join(" ".join([text[start:end] for start, end in link.arg2]).split())

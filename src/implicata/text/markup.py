@@ -25,9 +25,9 @@ DEEPEST_NESTING = 5_000
 """Open HTML elements. The parser looks through them all at each stray end tag."""
 
 _UNSEEN = frozenset("script style title template noscript svg math pre textarea select iframe object".split())
-_LABELS = frozenset("h1 h2 h3 h4 h5 h6 th caption summary legend dt nav button".split())
+_LABELS = frozenset("h1 h2 h3 h4 h5 h6 th caption summary legend dt nav button footer".split())
 _BLOCKS = _LABELS | frozenset(
-    "p div li td tr dd ul ol dl table blockquote section article aside header footer main figure figcaption"
+    "p div li td tr dd ul ol dl table blockquote section article aside header main figure figcaption"
     " address details form fieldset hr pre body center".split()
 )
 _HIDING_STYLE = re.compile(r"display:\s{0,9}none", re.IGNORECASE)
@@ -106,7 +106,9 @@ class _Page:
         if len(self._open) > DEEPEST_NESTING:
             raise InputError(f"has HTML nested over {DEEPEST_NESTING:,} deep. Save the page as text.")
         seen, prose = self._open[-1]
-        hidden = tag in _UNSEEN or "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style", ""))
+        # A page of our own shows suggested connectives in place, which must never pass for text.
+        ours = "data-implicata" in attributes
+        hidden = ours or tag in _UNSEEN or "hidden" in attributes or _HIDING_STYLE.search(attributes.get("style", ""))
         self._open.append((seen and not hidden, prose and tag not in _LABELS))
 
     def end(self, tag: str) -> None:
