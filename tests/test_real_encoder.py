@@ -32,7 +32,7 @@ def test_the_readme_command_gets_most_examples_right(command):
     ("arg1", "arg2", "sense"),
     [
         ("I could not open the door.", "I had lost my key.", "Contingency.Cause.Reason"),
-        ("The storm knocked out the power.", "We had to eat by candlelight.", "Contingency.Cause.Result"),
+        ("Demand collapsed in the spring.", "The factory had to lay off half its staff.", "Contingency.Cause.Result"),
         ("He graduated in 1982.", "Two years later he moved to Lima.", "Temporal.Asynchronous.Precedence"),
         ("Some of the guests loved the soup.", "Others hated it.", "Comparison.Contrast"),
         ("The hotel has a pool.", "It has a small gym.", "Expansion.Conjunction"),
@@ -56,8 +56,7 @@ def test_the_encoder_settles_an_ambiguous_connective(classifier, arg1, arg2, sen
 
 
 def test_learning_picks_up_a_users_own_convention(classifier):
-    pairs = [(arg1, f"{arg2[:-1]} {ending}.") for arg1, arg2 in some_pairs(70) for ending in ("in Peru", "by email")]
-    pairs = [(arg1, " ".join(arg2.split()[:4] + arg2.split()[-2:])) for arg1, arg2 in pairs]
+    pairs = [(arg1, arg2) for arg1, _ in some_pairs(70) for arg2 in ("Nobody agreed.", "They cheered.")]
     senses = ["Temporal", "Comparison"] * 70
     learned = Classifier(learn=True, progress=False).fit(pairs[:110], senses[:110])
     assert learned.score(pairs[110:], senses[110:]) > 0.8 > 0.3 > classifier.score(pairs[110:], senses[110:])

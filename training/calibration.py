@@ -35,6 +35,8 @@ RARE = 0.004
 """A prior below this is left out of the file, and so out of the count."""
 TOP_LEVEL_WORTH = 4
 """How much more a gain at the first level counts when exponents compete for the budget."""
+CONTINGENCY_WEIGHT = 1.25
+"""Contingency is a fifth of GDTB's pairs of sentences and a third in many genres. This serves both about equally."""
 PRIOR_SPREAD, FORM_SPREAD, POWER_SPREAD = 3.0, 1.5, 0.2
 
 
@@ -54,6 +56,7 @@ def calibrated(
 ) -> Settings:
     """Fits every exponent, then drops the least useful and fits again, until the budget is kept."""
     labelled = labelled.evened(evenness)
+    labelled.targets[:, LEVEL1.index("Contingency")] *= CONTINGENCY_WEIGHT if evenness else 1
     tally = Tally.of(start)
     has_siblings = family_sum(np.ones(len(WHOLE_SENSES))) > 1
     # A sense without gold pairs, or without siblings, has nothing to fit.

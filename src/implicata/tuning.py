@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 Metric = Literal["mean", "accuracy", "macro-f1"]
 EVENNESS = {"accuracy": 0.0, "mean": 0.35, "macro-f1": 0.7}
 """How far rare senses are weighted up when aiming at each metric."""
-_PRIOR_SPREAD, _EXPONENT_SPREAD = 0.4, 0.05
+_PRIOR_SPREAD, _EXPONENT_SPREAD = 0.2, 0.02
 _ALONE = {"similarity": (1.0, 0.0, 0.0), "relevance": (0.0, 1.0, 0.0), "confidence": (0.0, 0.0, 1.0)}
 
 

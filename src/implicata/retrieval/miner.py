@@ -229,7 +229,7 @@ class _Part:
             return []
         span, joint = self.span(mention), self.start + offset(self._spaced, main)
         arg2 = self.before(self.after(span), joint)
-        if self.text[arg2[1] : joint].startswith((",”", ',"')):  # “Because it froze,” she said.
+        if self.text[arg2[0] : joint].rstrip().endswith((",”", ',"')):  # “Because it froze,” she said.
             return []
         return [Link(CONNECTIVES[mention[0]], span, (joint, self.end), (arg2,), False)]
 

@@ -15,13 +15,14 @@ CUE_OF = np.array([CUES.index(row.cue) if row.cue else len(CUES) for row in CONN
 
 _CLAUSE_ODDS = 0.25
 _PHRASE_ODDS = 0.06
-_ODD_LENGTH_ODDS = 0.01
+_POOR_ODDS = 0.01
 
 
 def ticket(example: Example, seed: int = 0) -> float:
     """An example's place in a weighted lottery, lowest first. It depends on the example's text alone."""
-    if not (15 < len(example.arg1) < 500 and 12 < len(example.arg2) < 500):
-        odds = _ODD_LENGTH_ODDS
+    # "As" so often only compares ("as far as we know") that its examples make poor evidence.
+    if example.connective == "as" or not (15 < len(example.arg1) < 500 and 12 < len(example.arg2) < 500):
+        odds = _POOR_ODDS
     elif example.between_sentences:
         odds = 1.0
     else:
