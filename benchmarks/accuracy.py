@@ -4,6 +4,7 @@ DATA holds gdtb/ and tedmdb/. This reads the test splits, so run it to report, n
 """
 
 import argparse
+import random
 from collections.abc import Iterator
 from itertools import chain
 from pathlib import Path
@@ -25,6 +26,11 @@ def figures(classifier: Classifier, data: Dataset) -> Figures:
     return Scorer(data).score(list(map(answer_of, predictions)))
 
 
+def learned(data: Dataset, count: int | None = None) -> Classifier:
+    items = random.Random(0).sample(data.items, count) if count else data.items
+    return Classifier(learn=True).fit([item.relation.pair for item in items], [item.senses for item in items])
+
+
 def cell(part: Figures) -> str:
     return f"{100 * part['accuracy']:.1f} / {100 * part['macro_f1']:.1f}"
 
@@ -41,9 +47,8 @@ def report(data: Path, index: Path | None) -> Iterator[str]:
         "No number set on implicit labels": Classifier(settings=Settings()),
         "`--method lexical`": Classifier("lexical"),
         **({"`--method lexical` on the corpus": Classifier("lexical", index=index)} if index else {}),
-        "Supervised: `tune --learn` on GDTB train": Classifier(learn=True).fit(
-            train.pairs, [item.senses for item in train.items]
-        ),
+        "Supervised: `tune --learn` on GDTB train": learned(train),
+        "Supervised: the same on 200 of its pairs": learned(train, 200),
     }
     results = {name: parts([figures(system, each) for each in tests]) for name, system in systems.items()}
     default = results["Default"]
@@ -54,7 +59,7 @@ def report(data: Path, index: Path | None) -> Iterator[str]:
         ends = (part["intervals"][metric] for part in default)
         yield _row(f"Default, 95% interval of {metric}", (f"{100 * low:.1f}–{100 * high:.1f}" for low, high in ends))
     yield _row("Default, calibration error", (f"{part['calibration']['ece']:.3f}" for part in default))
-    for name, found in list(results.items())[2:-1]:
+    for name, found in list(results.items())[2:-2]:
         yield _row(f"{name}, coverage", (f"{part['coverage']:.0%}" for part in found))
     yield from _rows({"Level 2": parts([figures(Classifier(level=2), dataset(*each, level=2)) for each in files])})
 
