@@ -1,10 +1,10 @@
 """Times whole processes, and lays the results side by side."""
 
-import os
+import json
 import platform
 import subprocess
 import sys
-import time
+import tempfile
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
@@ -32,16 +32,12 @@ class Row(NamedTuple):
 
 def timed(*words: object, keep_output: bool = False) -> Run:
     """Runs `python WORDS...` to its end."""
-    started = time.perf_counter()
-    line = [sys.executable, *map(str, words)]
-    process = subprocess.Popen(line, stdout=subprocess.PIPE if keep_output else subprocess.DEVNULL, text=True)
-    output = process.stdout.read() if process.stdout else ""
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    if process.returncode:
-        raise subprocess.CalledProcessError(process.returncode, line)
-    megabytes = usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
-    return Run(time.perf_counter() - started, usage.ru_utime + usage.ru_stime, megabytes, output)
+    with tempfile.NamedTemporaryFile("r") as figures:
+        line = [sys.executable, Path(__file__).with_name("stopwatch.py"), figures.name, *map(str, words)]
+        done = subprocess.run(
+            line, stdout=subprocess.PIPE if keep_output else subprocess.DEVNULL, text=True, check=True
+        )
+        return Run(*json.load(figures), done.stdout or "")
 
 
 def implicata(*words: object, keep_output: bool = False) -> Run:
