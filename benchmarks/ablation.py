@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 from sklearn.model_selection import GroupKFold
+from threadpoolctl import threadpool_limits
 
 from benchmarks.accuracy import cell, dataset
 from implicata import Classifier, Settings
@@ -26,7 +27,7 @@ from implicata.ranking.verdict import Judge
 from implicata.ranking.vote import vote
 from implicata.retrieval.index import LocalIndex, builtin_index
 from implicata.text.form import FORMS
-from training.calibration import calibrated
+from training.calibration import START, calibrated
 
 FOLDS = 4
 
@@ -61,9 +62,12 @@ class Study:
         mix[[] if without is None else without] = 0
         return np.array([vote(each, mix / mix.sum(), self.settings.top_n).votes for each in scored])
 
-    def cross_validated(self, votes: np.ndarray, **options: float) -> list[str]:
+    def cross_validated(
+        self, votes: np.ndarray, vote_exponent: float = START.vote_exponent, **options: float
+    ) -> list[str]:
         whole = Labelled.of(votes, self.forms, [item.senses for item in self.data.items])
-        start, labels = replace(self.settings, priors={}, exponents={}), np.empty(len(votes), object)
+        start = replace(self.settings, priors={}, exponents={}, vote_exponent=vote_exponent)
+        labels = np.empty(len(votes), object)
         for train, test in GroupKFold(FOLDS).split(votes, groups=[item.relation.document for item in self.data.items]):
             settings = calibrated(start, Labelled(votes[train], self.forms[train], whole.targets[train]), **options)
             labels[test] = Judge(settings, 1, "pdtb3").labels(votes[test], self.forms[test])
@@ -100,7 +104,7 @@ def report(data: Path, indexes: Sequence[str]) -> Iterator[str]:
         "No voters: the head's own probabilities": np.array([each.fit for each in scored]),
     }
     found = {"Default": default} | {name: study.cross_validated(each) for name, each in variants.items()}
-    found["Each cue counts for its own sense alone"] = study.cross_validated(votes, power_spread=0)
+    found["Each cue counts for its own sense alone"] = study.cross_validated(votes, vote_exponent=1, power_spread=0)
     found["Priors fitted for accuracy alone"] = study.cross_validated(votes, evenness=0)
     found["No number set on implicit labels"] = study.shipped(votes, Settings())
     yield "| | All pairs | Between sentences | Change in accuracy there | Change in macro-F1 |\n|---|--:|--:|--:|--:|"
@@ -128,5 +132,6 @@ def report(data: Path, indexes: Sequence[str]) -> Iterator[str]:
 
 
 if __name__ == "__main__":
+    threadpool_limits(1)  # The matrices are so small that more threads only wait for each other.
     for line in report(Path(sys.argv[1]), sys.argv[2:]):
         print(line, flush=True)
