@@ -6,10 +6,12 @@ from collections import Counter
 from dataclasses import replace
 
 import pytest
+from sklearn.linear_model import Ridge
 from speeches import some_pairs
 
 from implicata import Classifier, Settings, build_index
 from implicata.ranking.tally import SMOOTHING
+from implicata.retrieval.connectives import CUES
 from implicata.senses import LEVEL1, LEVEL2, LEVEL2_PDTB2
 
 PAIRS = some_pairs(40)
@@ -27,6 +29,9 @@ def recomputed(prediction, settings, senses):
         if voter.cue:
             by_cue[voter.cue] += voter.weight
     leads = {cue: math.log(vote / settings.usual_votes.get(cue, 1)) for cue, vote in by_cue.items()}
+    loadings = {cue: [factor[cue] for factor in settings.factors] or [0] for cue in CUES}
+    regression = Ridge(alpha=1).fit([loadings[cue] for cue in leads], list(leads.values()))
+    leads = dict(zip(CUES, regression.predict(list(loadings.values())), strict=True)) | leads
     leads = {cue: lead - sum(leads.values()) / len(leads) for cue, lead in leads.items()}
     rows = (settings.priors.get(name, {}) for name in (prediction.form, "any"))
     priors = next((row for row in rows if row.keys() & set(senses)), dict.fromkeys(senses, 1))
@@ -42,7 +47,7 @@ def recomputed(prediction, settings, senses):
     return {sense: score / sum(scores.values()) for sense, score in scores.items()}
 
 
-@pytest.mark.parametrize("settings", [Settings.shipped(), Settings(top_n=7)])
+@pytest.mark.parametrize("settings", [Settings.shipped(), replace(Settings.shipped(), top_n=20), Settings(top_n=7)])
 def test_probabilities_follow_from_the_listed_evidence(tiny, settings):
     pairs = [*PAIRS, ("We left early", "to catch the train"), ("She sat down", "and wrote a letter")]
     for prediction in predictions(tiny, pairs, evidence="all", settings=settings):

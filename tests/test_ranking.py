@@ -11,7 +11,9 @@ from implicata import Settings
 from implicata.inference.ballots import BALLOT_SENSES
 from implicata.inference.scores import Scored
 from implicata.ranking.grid import Grid
+from implicata.ranking.leads import Leads
 from implicata.ranking.vote import ranked, vote
+from implicata.retrieval.connectives import CUES
 
 
 @st.composite
@@ -41,3 +43,20 @@ def test_the_grid_gives_the_votes_of_classifying(scored, at):
     votes = grid.votes([grid.ranking(scored)], grid.mixes[at])[:, 0]
     for size, found in zip(grid.sizes, votes, strict=True):
         assert found == pytest.approx(vote(scored, np.array(grid.mixes[at]), size).votes)
+
+
+@given(st.integers(0, 10**6), st.sampled_from([0, 0.2, 0.9, 1]))
+def test_slopes_of_the_leads_are_their_finite_differences(seed, missing):
+    random, leads = np.random.default_rng(seed), Leads.of(Settings.shipped())
+    votes = (random.random((3, len(CUES))) + 0.01) * (random.random((3, len(CUES))) >= missing)
+    lead_slopes, step = random.normal(size=(2, *votes.shape))
+    change = ((leads(votes * np.exp(step)) - leads(votes)) * lead_slopes).sum(1)
+    assert (leads.slopes(votes, lead_slopes) * step).sum(1) == pytest.approx(change, abs=1e-6)
+
+
+def test_a_cue_without_voters_rises_with_those_that_share_its_factor():
+    factor = dict.fromkeys(["then", "later", "before"], 10)
+    votes = np.array([0 if cue == "later" else np.e if cue in factor else 1 for cue in CUES])
+    leads = dict(zip(CUES, Leads.of(Settings(factors=[factor]))(votes), strict=True))
+    assert leads["later"] == pytest.approx(leads["then"], abs=0.01)
+    assert leads["later"] - leads["but"] == pytest.approx(1, abs=0.01)

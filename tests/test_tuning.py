@@ -90,6 +90,8 @@ def test_settings_of_format_1_open(tmp_path):
         ({"priors": {"any": {"Expansoin": 1}}}, "unknown entry 'Expansoin'"),
         ({"priors": {"any": {"Expansion": -1}}}, "Give a number"),
         ({"exponents": []}, "must be a table"),
+        ({"factors": {"then": 1}}, "must be a list"),
+        ({"factors": [{"then": 1e6}]}, "from -100 to 100"),
     ],
 )
 def test_bad_settings_name_the_file_and_the_fault(tmp_path, stored, said):

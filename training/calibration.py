@@ -7,10 +7,12 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
+from sklearn.decomposition import PCA
 
 from implicata import Classifier, Pair, Settings
 from implicata.evaluation.dataset import Dataset
 from implicata.ranking.fitting import TOP, Labelled, fit_tally
+from implicata.ranking.leads import Leads
 from implicata.ranking.tally import PARENTS, Tally, family_sum, given_parent
 from implicata.retrieval.connectives import CUES
 from implicata.revote import Revote
@@ -38,17 +40,24 @@ TOP_LEVEL_WORTH = 4
 CONTINGENCY_WEIGHT = 1.25
 """Contingency is a fifth of GDTB's pairs of sentences and a third in many genres. This serves both about equally."""
 PRIOR_SPREAD, FORM_SPREAD, POWER_SPREAD = 3.0, 1.5, 0.2
+FACTORS = 8
+"""More estimate a missing cue no better."""
 
 
 def numbers_set(settings: Settings) -> int:
     return SCALARS + sum(len(row) for table in (settings.priors, settings.exponents) for row in table.values())
 
 
-def usual_votes(classifier: Classifier, unlabelled: Sequence[Pair]) -> dict[str, float]:
-    """Each cue's geometric mean vote. `Revote` wants senses, but none is read here."""
+def observed(classifier: Classifier, unlabelled: Sequence[Pair]) -> Settings:
+    """`START` with what raw text shows: each cue's geometric mean vote, and the principal components of the leads."""
+    # `Revote` wants senses, but none is read here.
     votes = Revote(classifier, unlabelled, [LEVEL1] * len(unlabelled)).labelled(START).votes[:, : len(CUES)]
     means = np.exp(np.ma.log(votes).mean(0).filled(np.log(1e-3)))
-    return {cue: float(f"{mean:.2g}") for cue, mean in zip(CUES, means, strict=True)}
+    start = replace(START, usual_votes={cue: float(f"{mean:.2g}") for cue, mean in zip(CUES, means, strict=True)})
+    found = PCA(FACTORS, svd_solver="full").fit(Leads.of(start)(votes))
+    # In units of the noise, which makes a ridge penalty of 1 the right one.
+    factors = found.components_ * np.sqrt(found.explained_variance_ / found.noise_variance_ - 1)[:, None]
+    return replace(start, factors=[dict(zip(CUES, factor, strict=True)) for factor in factors.round(2).tolist()])
 
 
 def calibrated(
@@ -110,7 +119,7 @@ def write_settings(data: Dataset, unlabelled: Sequence[Pair], weights: Path, ind
     """The lexical method is tuned as in the article, for accuracy, and on an `index` large enough to answer."""
     pairs, senses = data.pairs, [item.senses for item in data.items]
     neural = Classifier(settings=START, weights=weights)
-    start = replace(START, usual_votes=usual_votes(neural, unlabelled))
+    start = observed(neural, unlabelled)
     calibrated(start, Revote(neural, pairs, senses).labelled(start)).save(folder / "neural.json")
     lexical = Classifier(settings=Settings("lexical", top_n=21), index=index, metric="accuracy")
     lexical.tune(pairs, senses).settings.save(folder / "lexical.json")

@@ -17,7 +17,7 @@ from implicata.text.form import ANY_FORM, FORMS
 Method = Literal["neural", "lexical"]
 FORMAT = 1
 LARGEST_TOP_N = 500
-_LARGEST_NUMBER = 1e6
+_LARGEST_NUMBER, _LARGEST_FACTOR = 1e6, 100
 _CHOICES = {
     "method": get_args(Method),
     "queries": ("bigram", "trigram", "unigram", "content", "tfidf"),
@@ -45,6 +45,8 @@ class Settings:
     """By sense, the power of each cue's lead; 0 if not given."""
     usual_votes: dict[str, float] = field(default_factory=dict)
     """Each cue's typical vote on unlabelled text, from which its lead is measured."""
+    factors: list[dict[str, float]] = field(default_factory=list)
+    """Patterns in which leads rise and fall together on unlabelled text. They stand in for a cue without voters."""
     learned: dict[str, Any] | None = None
     """What `tune --learn` took from labelled pairs."""
 
@@ -64,6 +66,10 @@ class Settings:
         for sense, row in _entries("exponents", self.exponents, WHOLE_SENSES):
             _check_numbers(f"exponents of {sense}", row, CUES, least=-_LARGEST_NUMBER)
         _check_numbers("usual_votes", self.usual_votes, CUES, least=1e-9)
+        if not isinstance(self.factors, list) or len(self.factors) > len(CUES):
+            raise InputError(f"factors must be a list of at most {len(CUES)} tables, as `implicata tune` writes it.")
+        for factor in self.factors:
+            _check_numbers("factors", factor, CUES, least=-_LARGEST_FACTOR, most=_LARGEST_FACTOR)
 
     @classmethod
     def shipped(cls, method: Method = "neural") -> Self:
@@ -114,7 +120,9 @@ def _entries(name: str, table: object, allowed: tuple[str, ...]) -> ItemsView[st
     return table.items()
 
 
-def _check_numbers(name: str, table: object, allowed: tuple[str, ...], least: float) -> None:
+def _check_numbers(
+    name: str, table: object, allowed: tuple[str, ...], least: float, most: float = _LARGEST_NUMBER
+) -> None:
     for key, value in _entries(name, table, allowed):
-        if not (_is_number(value) and least <= value <= _LARGEST_NUMBER):
-            raise InputError(f"{name} gives {key} {value!r}. Give a number from {least:g} to {_LARGEST_NUMBER:g}.")
+        if not (_is_number(value) and least <= value <= most):
+            raise InputError(f"{name} gives {key} {value!r}. Give a number from {least:g} to {most:g}.")

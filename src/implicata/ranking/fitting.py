@@ -8,7 +8,7 @@ import numpy as np
 from scipy.optimize import minimize
 
 from implicata.inference.head import Head
-from implicata.ranking.tally import UNDER, Tally, centred, family_sum, given_parent
+from implicata.ranking.tally import UNDER, Tally, family_sum, given_parent
 from implicata.retrieval.connectives import CUES
 from implicata.retrieval.examples import Floats, Ints
 from implicata.senses import AS_PDTB2, LEVEL1, WHOLE_SENSES
@@ -83,7 +83,6 @@ def fit_head(tally: Tally, labelled: Labelled, states: Floats) -> Head:
     """The change to the head's logits that makes the same voters give the gold senses."""
     centre, scale = states.mean(0), states.std(0) + 0.01
     inputs = ((states - centre) / scale).astype(np.float32)
-    voted = (labelled.votes[:, : len(CUES)] > 0) * 1.0
 
     def loss(weights: Floats) -> tuple[float, Floats]:
         votes = labelled.votes * np.exp(np.clip(inputs @ weights.astype(np.float32), -30, 30))
@@ -91,7 +90,7 @@ def fit_head(tally: Tally, labelled: Labelled, states: Floats) -> Head:
         value, slopes = labelled.loss(tally.logits(votes, labelled.forms))
         through_own = votes * ((slopes * tally.own / tally.sense_votes(votes)) @ UNDER.T)
         back = through_own - votes * through_own.sum(1, keepdims=True)
-        back[:, : len(CUES)] += centred(slopes @ tally.powers.T, voted)
+        back[:, : len(CUES)] += tally.leads.slopes(votes, slopes @ tally.powers.T)
         return value, inputs.T @ back.astype(np.float32)
 
     origin = np.zeros((states.shape[1], len(UNDER)))

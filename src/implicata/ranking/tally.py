@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 
 from implicata.inference.ballots import BALLOT_SENSES
+from implicata.ranking.leads import Leads
 from implicata.retrieval.connectives import CUES
 from implicata.retrieval.examples import Floats, Ints
 from implicata.senses import WHOLE_SENSES
@@ -34,12 +35,6 @@ def given_parent(logits: Floats) -> Floats:
     return raised / family_sum(raised)
 
 
-def centred(values: Floats, counted: Floats) -> Floats:
-    """Less their mean over the counted places, and 0 elsewhere."""
-    mean = (values * counted).sum(-1, keepdims=True) / np.maximum(1, counted.sum(-1, keepdims=True))
-    return np.asarray((values - mean) * counted)
-
-
 @dataclass(frozen=True)
 class Tally:
     """log p(sense | its parent) = log prior(sense | form) + own × log(vote + ε) + Σ power × lead(cue) + const."""
@@ -49,7 +44,7 @@ class Tally:
     own: float
     powers: Floats
     """Cues × whole senses."""
-    log_usual: Floats
+    leads: Leads
 
     @classmethod
     def of(cls, settings: Settings) -> Self:
@@ -58,7 +53,7 @@ class Tally:
             np.log([_priors(settings.priors, form) for form in FORMS]),
             settings.vote_exponent,
             np.array([[row.get(cue, 0) for row in rows] for cue in CUES], float),
-            np.log([settings.usual_votes.get(cue, 1) for cue in CUES]),
+            Leads.of(settings),
         )
 
     def stored_in(self, settings: Settings) -> Settings:
@@ -77,11 +72,6 @@ class Tally:
 
     def sense_votes(self, votes: Floats, senses: slice = slice(None)) -> Floats:
         return np.asarray(votes @ UNDER[:, senses] + SMOOTHING)
-
-    def leads(self, votes: Floats) -> Floats:
-        """How far each cue's vote is above its usual one, against the other cues. 0 for a cue without voters."""
-        voted = votes[..., : len(CUES)] > 0
-        return centred(np.log(np.where(voted, votes[..., : len(CUES)], 1)) - self.log_usual, voted * 1.0)
 
     def logits(self, votes: Floats, forms: Ints | int, senses: slice = slice(None)) -> Floats:
         logits = self.log_priors[forms][..., senses] + self.own * np.log(self.sense_votes(votes, senses))
