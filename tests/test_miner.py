@@ -48,6 +48,9 @@ def test_cuts_out_the_arguments(text, arg1, connective, arg2):
         "We keep cats and dogs.",
         "We have lived here since 1990.",
         "She works as a nurse.",
+        "They are the worst enemies of the cause they profess to serve.",
+        "We remember the just cause he stood for.",
+        "He left the party whose cause I have served.",
         "It is as clear as you can get.",
         "I wonder if it will rain.",
         "I remember when we met.",
@@ -62,6 +65,11 @@ def test_cuts_out_the_arguments(text, arg1, connective, arg2):
 )
 def test_other_uses_are_not_mined(text):
     assert mined(text) == []
+
+
+@pytest.mark.parametrize("text", ["I lost it ’cause they shut down.", "I sold the car, cause I needed money."])
+def test_a_clipped_because_is_mined(text):
+    assert [link.connective.text for link in find_links(text)] == ["'cause"]
 
 
 @pytest.mark.parametrize("word", ["while", "since", "as"])

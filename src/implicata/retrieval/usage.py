@@ -55,6 +55,7 @@ _NOT_BEFORE = {
     "once": word_set("at than for"),
     "while": word_set("a worth"),
 }
+_OPENS_NOUN = DETERMINERS | {"whose", "of", "with", "without"}
 _TRAILING = frozenset(("however", "for example", "for instance"))
 _COMPARES = word_set("as so same such")
 _SAYS = word_set("said says told put puts noted notes wrote writes explains explained")
@@ -140,6 +141,9 @@ def subordinates(word: str, before: Words, after: Words) -> bool:
     """Whether a subordinator opens a clause that depends on the words before it."""
     if word in _NOT_BEFORE and before[-1] in _NOT_BEFORE[word]:
         return False
+    if word == "'cause":
+        # Words come without their opening apostrophe, so it may be the noun: "the just cause we serve".
+        return before[-1] in PAUSES or not any(each in _OPENS_NOUN or each.endswith("'s") for each in before[-2:])
     return word != "as" or before[-1] == "," or _COMPARES.isdisjoint(before[-4:])
 
 
