@@ -18,10 +18,8 @@ from implicata import Classifier, Settings
 from implicata.evaluation.answers import Answer
 from implicata.evaluation.dataset import Dataset
 from implicata.evaluation.scoring import Scorer
-from implicata.inference.encoder import Encoder, Reading
 from implicata.inference.scores import Scored
 from implicata.methods import Neural
-from implicata.pipeline import Case
 from implicata.ranking.fitting import Labelled
 from implicata.ranking.verdict import Judge
 from implicata.ranking.vote import vote
@@ -32,17 +30,6 @@ from training.calibration import START, calibrated
 FOLDS = 4
 
 
-class Replay:
-    """Stands in for the encoder, with the reading it gave for these same pairs."""
-
-    def __init__(self, encoder: Encoder, cases: Sequence[Case]) -> None:
-        states = np.array([case.findings.state for case in cases])
-        self._reading = encoder.reading(states, [False] * len(cases))
-
-    def read(self, pairs: object) -> Reading:
-        return self._reading
-
-
 class Study:
     def __init__(self, data: Dataset) -> None:
         self.classifier, self.settings = Classifier(), Settings.shipped()
@@ -50,12 +37,12 @@ class Study:
         self.data = replace(data, items=[item for item, case in zip(data.items, cases, strict=True) if case.findings])
         self.cases = [case for case in cases if case.findings]
         self.forms = np.array([FORMS.index(case.form) for case in self.cases])
-        self.replay = Replay(self.classifier.encoder, self.cases)
+        self.reading = self.classifier.encoder.reading(np.array([case.findings.state for case in self.cases]))
 
     def scored(self, index: LocalIndex, bigrams: bool = True) -> list[Scored]:
-        method = Neural(index.encoded(self.classifier.encoder), self.replay, None)
+        method = Neural(index.encoded(self.classifier.encoder), self.classifier.encoder, None)
         queries = [case.queries if bigrams else replace(case.queries, left=()) for case in self.cases]
-        return [found.scored for found in method.find(queries, [[]] * len(queries))]
+        return [found.scored for found in method.compared(queries, self.reading, [[]] * len(queries))]
 
     def votes(self, scored: Sequence[Scored], without: int | None = None) -> np.ndarray:
         mix = np.array([self.settings.alpha, self.settings.beta, self.settings.gamma])
@@ -69,7 +56,7 @@ class Study:
         start = replace(self.settings, priors={}, exponents={}, vote_exponent=vote_exponent)
         labels = np.empty(len(votes), object)
         for train, test in GroupKFold(FOLDS).split(votes, groups=[item.relation.document for item in self.data.items]):
-            settings = calibrated(start, Labelled(votes[train], self.forms[train], whole.targets[train]), **options)
+            settings = calibrated(start, whole.take(train), **options)
             labels[test] = Judge(settings, 1, "pdtb3").labels(votes[test], self.forms[test])
         return list(labels)
 

@@ -2,6 +2,7 @@
 
 import csv
 import json
+import random
 from pathlib import Path
 
 import pytest
@@ -9,6 +10,7 @@ from speeches import some_pairs
 
 from implicata import Classifier, Settings
 from implicata.annotation.relatedness import FITTED
+from implicata.senses import LEVEL1
 
 EXAMPLES = Path(__file__).parents[1] / "examples" / "pairs.csv"
 
@@ -60,6 +62,13 @@ def test_learning_picks_up_a_users_own_convention(classifier):
     senses = ["Temporal", "Comparison"] * 70
     learned = Classifier(learn=True, progress=False).fit(pairs[:110], senses[:110])
     assert learned.score(pairs[110:], senses[110:]) > 0.8 > 0.3 > classifier.score(pairs[110:], senses[110:])
+
+
+def test_learning_fits_the_vote_that_its_own_pairs_take_part_in():
+    pairs = some_pairs(150)
+    senses = random.Random(0).choices(LEVEL1, k=len(pairs))
+    learned = Classifier(learn=True, progress=False).fit(pairs, senses)
+    assert learned.tuning_.after.accuracy == learned.score(pairs, senses)
 
 
 def test_states_are_the_same_to_the_bit_alone_or_in_a_batch(classifier):

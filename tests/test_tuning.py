@@ -33,8 +33,9 @@ def test_each_score_alone_is_a_corner_of_the_grid(classifier):
         assert tuning.alone[name].accuracy == max(corner)
 
 
-def test_each_pair_is_encoded_once(tiny, monkeypatch):
-    classifier, seen, read = Classifier(**tiny, progress=False), [], Encoder.read
+@pytest.mark.parametrize("learn", [False, True])
+def test_each_pair_is_encoded_once(tiny, monkeypatch, learn):
+    classifier, seen, read = Classifier(**tiny, learn=learn, progress=False), [], Encoder.read
     classifier.classify(*PAIRS[0])
     monkeypatch.setattr(Encoder, "read", lambda self, pairs: seen.extend(pairs) or read(self, pairs))
     classifier.tune(PAIRS, SENSES)

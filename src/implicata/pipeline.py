@@ -100,7 +100,7 @@ class Pipeline:
         if case.prediction:
             return case.prediction
         assert case.findings
-        scored, shortened, _ = case.findings
+        scored, shortened = case.findings.scored, case.findings.shortened
         if scored is None:
             return self.judge.unanswered("no example was found for this pair")
         prediction = self.judge.voted(scored, case.form)

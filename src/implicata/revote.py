@@ -17,6 +17,8 @@ from implicata.ranking.grid import Grid, Ranking
 from implicata.ranking.tally import Tally
 from implicata.ranking.verdict import Judge
 from implicata.retrieval.examples import Floats
+from implicata.retrieval.queries import Queries
+from implicata.retrieval.source import Hits
 from implicata.senses import LEVEL1
 from implicata.settings import Settings
 from implicata.text.form import FORMS
@@ -25,7 +27,7 @@ from implicata.types import Pair
 if TYPE_CHECKING:
     from implicata.classifier import Classifier
 
-_PAIRS_AT_ONCE = 128
+PAIRS_AT_ONCE = 128
 
 
 class Score(NamedTuple):
@@ -54,6 +56,8 @@ class Kept(NamedTuple):
     form: int
     ranking: Ranking
     state: Floats | None
+    queries: Queries
+    remote: Sequence[Hits]
 
 
 class Revote:
@@ -77,10 +81,10 @@ class Revote:
     def _kept(self, case: Case) -> Kept | None:
         if case.prediction and case.prediction.failed:
             raise ImplicataError(f"Tuning needs every search to succeed. A {case.prediction.note}")
-        if not (case.findings and case.findings.scored):
+        if not (case.queries and (found := case.findings) and found.scored):
             return None
-        ranking = self.grid.ranking(case.findings.scored)
-        return Kept(case.pair, FORMS.index(case.form), ranking, case.findings.state)
+        ranking = self.grid.ranking(found.scored)
+        return Kept(case.pair, FORMS.index(case.form), ranking, found.state, case.queries, found.remote)
 
     def labelled(self, settings: Settings) -> Labelled:
         mix, size = (settings.alpha, settings.beta, settings.gamma), self.grid.sizes.index(settings.top_n)
@@ -114,5 +118,5 @@ class Revote:
         return Score(float(metrics.accuracy(counts)), float(metrics.macro_f1(counts)))
 
     def _blocks(self) -> list[tuple[list[Ranking], slice]]:
-        rows = (slice(start, start + _PAIRS_AT_ONCE) for start in range(0, len(self.kept), _PAIRS_AT_ONCE))
+        rows = (slice(start, start + PAIRS_AT_ONCE) for start in range(0, len(self.kept), PAIRS_AT_ONCE))
         return [([each.ranking for each in self.kept[block]], block) for block in rows]

@@ -57,8 +57,8 @@ class Encoder:
         prompts = [self.prompter.prompt(arg1, arg2) for arg1, arg2 in pairs]
         return self.reading(self.states(prompts), [prompt.shortened for prompt in prompts])
 
-    def reading(self, states: NDArray[np.float32], shortened: list[bool]) -> Reading:
-        return Reading(states, vectors_of(self.head.logits(states)), shortened)
+    def reading(self, states: NDArray[np.float32], shortened: list[bool] | None = None) -> Reading:
+        return Reading(states, vectors_of(self.head.logits(states)), shortened or [False] * len(states))
 
     def states(self, prompts: Sequence[Prompt]) -> NDArray[np.float32]:
         states = np.empty((len(prompts), self._words.shape[1]), np.float32)
