@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.model_selection import GroupKFold
 from threadpoolctl import threadpool_limits
 
-from benchmarks.accuracy import cell, dataset
+from benchmarks.accuracy import cell, dataset, learned
 from implicata import Classifier, Settings
 from implicata.evaluation.answers import Answer
 from implicata.evaluation.dataset import Dataset
@@ -49,15 +49,26 @@ class Study:
         mix[[] if without is None else without] = 0
         return np.array([vote(each, mix / mix.sum(), self.settings.top_n).votes for each in scored])
 
-    def cross_validated(
+    def folds(
         self, votes: np.ndarray, vote_exponent: float = START.vote_exponent, **options: float
-    ) -> list[str]:
+    ) -> Iterator[tuple[np.ndarray, np.ndarray, Settings]]:
+        """The rows to train on, those to test on, and settings calibrated on the first."""
         whole = Labelled.of(votes, self.forms, [item.senses for item in self.data.items])
         start = replace(self.settings, priors={}, exponents={}, vote_exponent=vote_exponent)
-        labels = np.empty(len(votes), object)
         for train, test in GroupKFold(FOLDS).split(votes, groups=[item.relation.document for item in self.data.items]):
-            settings = calibrated(start, whole.take(train), **options)
+            yield train, test, calibrated(start, whole.take(train), **options)
+
+    def cross_validated(self, votes: np.ndarray, **options: float) -> list[str]:
+        labels = np.empty(len(votes), object)
+        for _, test, settings in self.folds(votes, **options):
             labels[test] = Judge(settings, 1, "pdtb3").labels(votes[test], self.forms[test])
+        return list(labels)
+
+    def learned(self, votes: np.ndarray, count: int | None = None) -> list[str]:
+        labels, items = np.empty(len(votes), object), self.data.items
+        for train, test, settings in self.folds(votes):
+            classifier = learned([items[row] for row in train], count, settings)
+            labels[test] = classifier.predict([items[row].relation.pair for row in test]).tolist()
         return list(labels)
 
     def shipped(self, votes: np.ndarray, settings: Settings | None = None) -> list[str]:
@@ -94,6 +105,8 @@ def report(data: Path, indexes: Sequence[str]) -> Iterator[str]:
     found["Each cue counts for its own sense alone"] = study.cross_validated(votes, vote_exponent=1, power_spread=0)
     found["Priors fitted for accuracy alone"] = study.cross_validated(votes, evenness=0)
     found["No number set on implicit labels"] = study.shipped(votes, Settings())
+    found["Supervised: `tune --learn`"] = study.learned(votes)
+    found["Supervised: the same on 200 pairs"] = study.learned(votes, 200)
     yield "| | All pairs | Between sentences | Change in accuracy there | Change in macro-F1 |\n|---|--:|--:|--:|--:|"
     for name, labels in found.items():
         figures = study.figures(labels, default)

@@ -5,13 +5,13 @@ DATA holds gdtb/ and tedmdb/. This reads the test splits, so run it to report, n
 
 import argparse
 import random
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
 from implicata import Classifier, Settings
 from implicata.evaluation.answers import answer_of
-from implicata.evaluation.dataset import Dataset
+from implicata.evaluation.dataset import Dataset, Item
 from implicata.evaluation.scoring import Figures, Scorer
 from implicata.formats.reading import read
 from implicata.senses import Level
@@ -26,9 +26,10 @@ def figures(classifier: Classifier, data: Dataset) -> Figures:
     return Scorer(data).score(list(map(answer_of, predictions)))
 
 
-def learned(data: Dataset, count: int | None = None) -> Classifier:
-    items = random.Random(0).sample(data.items, count) if count else data.items
-    return Classifier(learn=True).fit([item.relation.pair for item in items], [item.senses for item in items])
+def learned(items: Sequence[Item], count: int | None = None, settings: Settings | None = None) -> Classifier:
+    items = random.Random(0).sample(items, count) if count else items
+    classifier = Classifier(settings=settings, learn=True, progress=False)
+    return classifier.fit([item.relation.pair for item in items], [item.senses for item in items])
 
 
 def cell(part: Figures) -> str:
@@ -47,8 +48,8 @@ def report(data: Path, index: Path | None) -> Iterator[str]:
         "No number set on implicit labels": Classifier(settings=Settings()),
         "`--method lexical`": Classifier("lexical"),
         **({"`--method lexical` on the corpus": Classifier("lexical", index=index)} if index else {}),
-        "Supervised: `tune --learn` on GDTB train": learned(train),
-        "Supervised: the same on 200 of its pairs": learned(train, 200),
+        "Supervised: `tune --learn` on GDTB train": learned(train.items),
+        "Supervised: the same on 200 of its pairs": learned(train.items, 200),
     }
     results = {name: parts([figures(system, each) for each in tests]) for name, system in systems.items()}
     default = results["Default"]
