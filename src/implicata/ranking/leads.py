@@ -43,9 +43,10 @@ class Leads:
 
     def _estimate(self, values: Floats, voted: NDArray[np.bool_]) -> Floats:
         """A ridge regression on the factors, over the cues with voters. Pairs that lack no cue need none."""
-        gaps, size = ~voted.all(-1), self.factors.shape[1]
+        estimate, gaps, size = np.zeros(values.shape), ~voted.all(-1), self.factors.shape[1]
+        if not gaps.any():
+            return estimate
         products = np.einsum("ci,cj->cij", self.factors, self.factors).reshape(len(CUES), -1)
         moments = (voted[gaps] @ products).reshape(-1, size, size) + np.diag([_OFFSET_PENALTY] + [1] * (size - 1))
-        estimate = np.zeros(values.shape)
         estimate[gaps] = np.linalg.solve(moments, (values[gaps] @ self.factors)[..., None])[..., 0] @ self.factors.T
         return estimate
