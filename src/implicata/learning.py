@@ -17,14 +17,15 @@ from implicata.ranking.tally import Tally
 from implicata.ranking.vote import vote
 from implicata.retrieval.connectives import CUES
 from implicata.retrieval.examples import Floats, Ints
-from implicata.revote import PAIRS_AT_ONCE, Kept, Revote, Score
+from implicata.revote import PAIRS_AT_ONCE, Lesson, Revote, Score
 from implicata.settings import Settings
 from implicata.types import Example
 
 
 def learn(method: Neural, revote: Revote, settings: Settings, evenness: float) -> tuple[Settings, Score]:
     """Keeps α, β, γ and N: a few hundred labels cannot tell the grid's points apart, and the head gains more."""
-    states = np.array([each.state for each in revote.kept])
+    lessons = [each.lesson for each in revote.kept if each.lesson]
+    states = np.array([each.state for each in lessons])
     vectors = method.encoder.reading(states).vectors
     cues = _likeliest_cues([revote.senses[row][0] for row in revote.answered.tolist()], fits(vectors))
     pairs = [
@@ -34,7 +35,7 @@ def learn(method: Neural, revote: Revote, settings: Settings, evenness: float) -
     learned = Learned(unchanged, pairs, vectors)
 
     before = revote.labelled(settings)
-    labelled = replace(before, votes=_votes(method.taught(learned), revote.kept, settings))
+    labelled = replace(before, votes=_votes(method.taught(learned), lessons, settings))
     settings = with_priors(_recentred(settings, before.votes, labelled.votes), labelled, evenness)
     change = fit_head(Tally.of(settings), labelled.evened(evenness), states)
     votes = labelled.votes * np.exp(change.logits(states))
@@ -49,10 +50,10 @@ def _likeliest_cues(senses: Sequence[str], fit: Floats) -> Ints:
     return np.asarray((2 * np.array([agreement[sense] for sense in senses]) + fit[:, : len(CUES)]).argmax(1))
 
 
-def _votes(method: Neural, kept: Sequence[Kept], settings: Settings) -> Floats:
+def _votes(method: Neural, lessons: Sequence[Lesson], settings: Settings) -> Floats:
     """Nothing is encoded or sent again. A pair is never its own evidence, so it is voted on as a new one would be."""
     votes, mix = [], np.array([settings.alpha, settings.beta, settings.gamma])
-    for batch in chunks(kept, PAIRS_AT_ONCE):
+    for batch in chunks(lessons, PAIRS_AT_ONCE):
         reading = method.encoder.reading(np.array([each.state for each in batch]))
         for found in method.compared([each.queries for each in batch], reading, [each.remote for each in batch]):
             assert found.scored

@@ -49,22 +49,28 @@ def aim_of(score: Score | GridPoint, metric: str) -> float:
     return {"accuracy": score.accuracy, "macro-f1": score.macro_f1, "mean": mean}[metric]
 
 
+class Lesson(NamedTuple):
+    """What `--learn` needs to search for a pair again without encoding or sending anything."""
+
+    state: Floats
+    queries: Queries
+    remote: Sequence[Hits]
+
+
 class Kept(NamedTuple):
     """What is kept of a pair that has candidates."""
 
     pair: Pair
     form: int
     ranking: Ranking
-    state: Floats | None
-    queries: Queries
-    remote: Sequence[Hits]
+    lesson: Lesson | None
 
 
 class Revote:
     """Labelled pairs whose candidates are ranked already, so that any settings on the grid are cheap to score."""
 
     def __init__(self, classifier: Classifier, pairs: Sequence[Pair], senses: Sequence[Sequence[str]]) -> None:
-        self.level, self.inventory = classifier.level, classifier.inventory
+        self.level, self.inventory, self._learn = classifier.level, classifier.inventory, classifier.learn
         self.grid = Grid.around(classifier.active_settings)
         found, pipeline = [], classifier.pipeline
         with progress(f"Finding examples for {len(pairs):,} pairs", len(pairs), classifier.progress) as advance:
@@ -84,7 +90,8 @@ class Revote:
         if not (case.queries and (found := case.findings) and found.scored):
             return None
         ranking = self.grid.ranking(found.scored)
-        return Kept(case.pair, FORMS.index(case.form), ranking, found.state, case.queries, found.remote)
+        lesson = Lesson(found.state, case.queries, found.remote) if self._learn and found.state is not None else None
+        return Kept(case.pair, FORMS.index(case.form), ranking, lesson)
 
     def labelled(self, settings: Settings) -> Labelled:
         mix, size = (settings.alpha, settings.beta, settings.gamma), self.grid.sizes.index(settings.top_n)
