@@ -5,7 +5,7 @@ Each INDEX is scored with the shipped settings as they are.
 """
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -28,6 +28,7 @@ from implicata.text.form import FORMS
 from training.calibration import START, calibrated
 
 FOLDS = 4
+Fold = tuple[np.ndarray, np.ndarray, Settings]
 
 
 class Study:
@@ -49,9 +50,7 @@ class Study:
         mix[[] if without is None else without] = 0
         return np.array([vote(each, mix / mix.sum(), self.settings.top_n).votes for each in scored])
 
-    def folds(
-        self, votes: np.ndarray, vote_exponent: float = START.vote_exponent, **options: float
-    ) -> Iterator[tuple[np.ndarray, np.ndarray, Settings]]:
+    def folds(self, votes: np.ndarray, vote_exponent: float = START.vote_exponent, **options: float) -> Iterator[Fold]:
         """The rows to train on, those to test on, and settings calibrated on the first."""
         whole = Labelled.of(votes, self.forms, [item.senses for item in self.data.items])
         start = replace(self.settings, priors={}, exponents={}, vote_exponent=vote_exponent)
@@ -59,14 +58,17 @@ class Study:
             yield train, test, calibrated(start, whole.take(train), **options)
 
     def cross_validated(self, votes: np.ndarray, **options: float) -> list[str]:
+        return self.held_out(votes, self.folds(votes, **options))
+
+    def held_out(self, votes: np.ndarray, folds: Iterable[Fold]) -> list[str]:
         labels = np.empty(len(votes), object)
-        for _, test, settings in self.folds(votes, **options):
+        for _, test, settings in folds:
             labels[test] = Judge(settings, 1, "pdtb3").labels(votes[test], self.forms[test])
         return list(labels)
 
-    def learned(self, votes: np.ndarray, count: int | None = None) -> list[str]:
-        labels, items = np.empty(len(votes), object), self.data.items
-        for train, test, settings in self.folds(votes):
+    def learned(self, folds: Iterable[Fold], count: int | None = None) -> list[str]:
+        labels, items = np.empty(len(self.cases), object), self.data.items
+        for train, test, settings in folds:
             classifier = learned([items[row] for row in train], count, settings)
             labels[test] = classifier.predict([items[row].relation.pair for row in test]).tolist()
         return list(labels)
@@ -88,7 +90,8 @@ def report(data: Path, indexes: Sequence[str]) -> Iterator[str]:
     builtin = builtin_index(study.classifier.encoder, 1, False)
     scored = study.scored(builtin)
     votes = study.votes(scored)
-    default = study.cross_validated(votes)
+    folds = list(study.folds(votes))
+    default = study.held_out(votes, folds)
     variants = {
         "Without bigram queries": study.votes(study.scored(builtin, bigrams=False)),
         **{
@@ -105,8 +108,8 @@ def report(data: Path, indexes: Sequence[str]) -> Iterator[str]:
     found["Each cue counts for its own sense alone"] = study.cross_validated(votes, vote_exponent=1, power_spread=0)
     found["Priors fitted for accuracy alone"] = study.cross_validated(votes, evenness=0)
     found["No number set on implicit labels"] = study.shipped(votes, Settings())
-    found["Supervised: `tune --learn`"] = study.learned(votes)
-    found["Supervised: the same on 200 pairs"] = study.learned(votes, 200)
+    found["Supervised: `tune --learn`"] = study.learned(folds)
+    found["Supervised: the same on 200 pairs"] = study.learned(folds, 200)
     yield "| | All pairs | Between sentences | Change in accuracy there | Change in macro-F1 |\n|---|--:|--:|--:|--:|"
     for name, labels in found.items():
         figures = study.figures(labels, default)
