@@ -48,6 +48,12 @@ def as_pdtb2_csv(folder, rows):
     return folder / "pdtb2.csv"
 
 
+def as_renamed_pdtb2_csv(folder, rows):
+    header, body = (file := as_pdtb2_csv(folder, rows)).read_bytes().split(b"\n", 1)
+    file.write_bytes(header.lower().replace(b"_", b" ") + b"\n" + body)
+    return file
+
+
 def as_conll(folder, rows):
     with (folder / "relations.json").open("w") as stream:
         for number, (kind, section) in enumerate(rows):
@@ -75,7 +81,7 @@ def as_standoff(folder, rows):
     return folder
 
 
-@pytest.mark.parametrize("layout", [as_pipe, as_pdtb2_csv, as_conll, as_standoff])
+@pytest.mark.parametrize("layout", [as_pipe, as_pdtb2_csv, as_renamed_pdtb2_csv, as_conll, as_standoff])
 def test_every_layout_gives_the_same_relations_and_sections(tmp_path, layout):
     path = layout(tmp_path, [("Implicit", "02"), ("Implicit", "23"), ("AltLex", "23"), ("Implicit", "24")])
     relations = list(read(path))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from implicata.errors import InputError
-from implicata.formats.columns import folded
+from implicata.formats.relation import folded
 from implicata.types import ImplicitPair, Pair
 
 

@@ -1,14 +1,12 @@
 """Named columns, as CSV, spreadsheets and JSON have them: which is which, and the relation in a row."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 from implicata.errors import InputError
 from implicata.formats import pdtb2
-from implicata.formats.relation import TYPES, Relation
+from implicata.formats.relation import TYPES, Relation, folded
 
 HEADER_WITHIN = 50
 """Lines that may hold the header. Those above it are taken for a title."""
@@ -18,12 +16,6 @@ Row = tuple[int, Sequence[str]]
 """A line number and its cells."""
 
 _TRUTH = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-
-
-@lru_cache(maxsize=4096)
-def folded(name: str) -> str:
-    """A column name without what people vary: Arg 1, ARG_1 and arg1 are one name."""
-    return re.sub(r"[\W_]", "", name).casefold() or name.strip()
 
 
 @dataclass(frozen=True)

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import PurePath
 
 from implicata.errors import InputError
-from implicata.formats.relation import Relation, joined_senses, parse_spans, type_named
+from implicata.formats.relation import Relation, folded, joined_senses, parse_spans, type_named
 
 PIPE_FIELDS = 48
 _SENSES = {"ConnHeadSemClass1": 11, "ConnHeadSemClass2": 12, "Conn2SemClass1": 13, "Conn2SemClass2": 14}
@@ -24,7 +24,7 @@ _FIELDS = {
 
 
 def is_header(cells: Iterable[str]) -> bool:
-    return {"Relation", "Section", "FileNumber", "Arg1_RawText", "Arg2_RawText"} <= set(cells)
+    return set(map(folded, cells)) >= {"relation", "section", "filenumber", "arg1rawtext", "arg2rawtext"}
 
 
 def read_pipe(lines: Iterable[str], path: str) -> Iterator[Relation]:
@@ -44,7 +44,8 @@ def piped_fields(lines: Iterable[str], count: int, path: str) -> Iterator[tuple[
 
 
 def from_record(record: Mapping[str, str], path: str, line: int) -> Relation:
-    fields = {name: record.get(name, "").strip() for name in _FIELDS}
+    cells = {folded(name): cell for name, cell in record.items()}
+    fields = {name: cells.get(folded(name), "").strip() for name in _FIELDS}
     numbers = fields["Section"], fields["FileNumber"]
     if not all(number.isdecimal() and len(number) <= 2 for number in numbers):
         raise InputError(f"has the section and file {numbers}. Each must be a number below 100.", path, line)

@@ -50,8 +50,8 @@ def _corpus_files(folder: Path) -> list[Path]:
     ]
     # Only one kind is taken, as a download may hold the same corpus in several.
     found = (
-        [file for file in files if file.suffix == ".pipe"]
-        or [file for file in files if file.name == "relations.json"]
+        [file for file in files if file.suffix.lower() == ".pipe"]
+        or [file for file in files if file.name.lower() == "relations.json"]
         or [file for file in files if standoff.raw_path(file)]
     )
     if not found:

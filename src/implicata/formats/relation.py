@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from implicata.errors import InputError
@@ -117,3 +118,9 @@ def parse_spans(written: str, path: str, line: int) -> Spans:
 
 def format_spans(spans: Spans) -> str:
     return ";".join(f"{start}..{end}" for start, end in spans)
+
+
+@lru_cache(maxsize=4096)
+def folded(name: str) -> str:
+    """A column name without what people vary: Arg 1, ARG_1 and arg1 are one name."""
+    return re.sub(r"[\W_]", "", name).casefold() or name.strip()
