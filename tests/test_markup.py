@@ -6,6 +6,8 @@ from implicata import Classifier
 from implicata.text.markup import html_prose, html_text, prose_blocks
 from implicata.text.sentences import sentences
 
+WRAPPED = "It rained all night.\nWe went to stay with\nAnna, and she took us\nto see\nLondon in the morning."
+
 
 def blocks(text, markdown=False):
     return [text[start:end] for start, end in prose_blocks(text, markdown)]
@@ -18,6 +20,10 @@ def blocks(text, markdown=False):
         ("Title\n=====\n\nIt rained.", ["It rained."]),
         ("CHAPTER I.\n\nIt rained.", ["It rained."]),
         ("Title\nIt rained all through the night.", ["It rained all through the night."]),
+        ("It rained all night.\r\nMorning\r\n“We left.”", ["It rained all night.", "“We left.”"]),
+        ("Part One\nThe Flood\nIt rained all through the night.", ["It rained all through the night."]),
+        ("1. The Flood\nIt rained all through the night.", ["It rained all through the night."]),
+        (WRAPPED, [WRAPPED]),
         ("it rained so we left", ["it rained so we left"]),
         ("we sat down\n\nwe ate", ["we sat down", "we ate"]),
         ("He was born in\n12. Then he grew.", ["He was born in\n12. Then he grew."]),

@@ -35,7 +35,10 @@ _HIDING_STYLE = re.compile(r"display:\s{0,9}none", re.IGNORECASE)
 
 def prose_blocks(text: str, markdown: bool) -> Iterator[Span]:
     """The paragraphs and list items of a text, in order, without their markers."""
-    blocks = _markdown_blocks(text) if markdown else _plain_blocks(text)
+    if markdown:
+        blocks = _markdown_blocks(text)
+    else:
+        blocks = (piece for block in _plain_blocks(text) for piece in _between_headings(text, *trimmed(text, *block)))
     return (span for block in blocks if (span := trimmed(text, *block))[0] < span[1])
 
 
@@ -169,14 +172,32 @@ def _is_finished(text: str) -> bool:
 
 
 def _after_heading(text: str, start: int, end: int, last: int) -> int:
-    """Where a paragraph's prose starts. A heading is a short, unfinished first line with text after it."""
+    """Where a paragraph's prose starts. A heading is underlined, or a short, unfinished line alone above text."""
     line, _, rest = text[start : min(end, start + 4 * _LONGEST_HEADING)].partition("\n")
     following = rest.partition("\n")[0].strip()
     if len(line) > _LONGEST_HEADING or line[:1].islower() or (not following and end == last):
         return start
     if following and not following.strip("=-~*"):
         return start + len(line) + 1 + len(rest.partition("\n")[0])
-    if _is_finished(line) and not (line.isupper() and not following and line.rstrip().endswith(".")):
-        return start
-    stands_out = following[:1].isupper() and len(following) > 2 * len(line)
-    return start + len(line) if stands_out or not following else start
+    is_prose = following or (_is_finished(line) and not (line.isupper() and line.rstrip().endswith(".")))
+    return start if is_prose else start + len(line)
+
+
+def _between_headings(text: str, start: int, end: int) -> Iterator[Span]:
+    """Word processors leave no blank line around a heading. It is far shorter than a wrapped line would be."""
+    lines, position, may_be_heading = text[start:end].split("\n"), start, True
+    for at, line in enumerate(lines[:-1]):
+        finished, next_word = _is_finished(line), lines[at + 1].lstrip(" \t\"'“‘").partition(" ")[0]
+        is_heading = (
+            may_be_heading
+            and not finished
+            and len(line) <= _LONGEST_HEADING
+            and len(line) + max(len(line), len(next_word)) < max(map(len, lines[max(0, at - 1) : at + 3]))
+            and not line.lstrip()[:1].islower()
+            and next_word[:1].isupper()
+        )
+        if is_heading:
+            yield start, position
+            start = position + len(line) + 1
+        position, may_be_heading = position + len(line) + 1, finished or is_heading
+    yield start, end
