@@ -246,6 +246,8 @@ def test_dataframes_in_and_out(classifier):
     assert all(table["Text"][row.document][row.arg2_start : row.arg2_end] == row.arg2 for row in rows.itertuples())
     with pytest.raises(InputError, match="column=NAME"):
         classifier.annotate(table, column="body")
+    with pytest.raises(InputError, match="2 documents have the label a"):
+        classifier.annotate(pd.concat([table, table]))
     with pytest.raises(InputError, match="not text"):
         classifier.annotate([STORY, None])
 

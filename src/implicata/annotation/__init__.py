@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import html
 import os
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
@@ -123,7 +124,11 @@ def _documents(source: Any, markup: Markup | None, column: str) -> Iterator[Docu
         source = source[names[column.lower()]]
     if isinstance(source, str | bytes) or not isinstance(source, Iterable):
         source = {"text": source}
-    for name, text in source.items() if isinstance(source, Mapping) or hasattr(source, "items") else enumerate(source):
+    named = list(source.items() if hasattr(source, "items") else enumerate(source))
+    for label, count in Counter(str(name) for name, _ in named).items():
+        if count > 1:
+            raise InputError(f"{count} documents have the label {label}. Give each its own, as with reset_index().")
+    for name, text in named:
         if isinstance(text, os.PathLike):
             yield from (read_document(file, markup) for file in list_files([Path(text)])[0])
         elif isinstance(text, str | bytes):
