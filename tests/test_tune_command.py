@@ -37,6 +37,13 @@ def test_learning_is_reported_as_supervised(cli, cases, tiny_flags, tmp_path):
     assert "supervised:yes" in shown
 
 
+def test_pairs_without_an_answer_are_reported(cli, tiny_flags, tmp_path):
+    rows = "arg1,arg2,sense\nIt rained.,We left.,Contingency\n" + "昨晚下了大雪。,路都封了。,Contingency\n" * 3
+    shown = cli("tune", "-", "-o", tmp_path / "settings.json", *tiny_flags, input=rows).stdout
+    assert "25.0% have an answer" in shown
+    assert "no say in the settings" in shown
+
+
 def test_bad_data_writes_no_settings(cli, cases, tmp_path):
     assert cli("tune", cases / "sense_unknown.csv", "-o", tmp_path / "settings.json").exit_code == 2
     assert not list(tmp_path.iterdir())

@@ -6,6 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Literal
 
+import numpy as np
+
 from implicata.errors import InputError
 from implicata.evaluation.labels import at_level
 from implicata.learning import learn
@@ -37,6 +39,8 @@ class Tuning:
     grid: list[GridPoint]
     """At level 1, where α, β, γ and N are chosen."""
     n: int
+    coverage: float
+    """The share of the pairs that had any example. Only those can be tuned on; the others count as wrong."""
     supervised: bool
 
 
@@ -48,8 +52,8 @@ def tune(classifier: Classifier, pairs: Sequence[Pair], senses: Sequence[Sequenc
         raise InputError(f"There are {len(pairs)} pairs and {len(senses)} labels. Give one label for each pair.")
     if classifier.learn and not classifier.encoder:
         raise InputError("--learn adapts the neural method. Leave out --method lexical.")
-    n = sum(bool(at_level(each, classifier.level, classifier.inventory)) for each in senses)
-    if not n:
+    scored = np.array([bool(at_level(each, classifier.level, classifier.inventory)) for each in senses if each])
+    if not (n := int(scored.sum())):
         raise InputError(f"No pair has a sense at level {classifier.level}, so there is nothing to tune on.")
     revote = Revote(
         classifier, [pair for pair, each in zip(pairs, senses, strict=True) if each], list(filter(None, senses))
@@ -68,9 +72,10 @@ def tune(classifier: Classifier, pairs: Sequence[Pair], senses: Sequence[Sequenc
         chosen = best_of(points)
         labelled = revote.labelled(chosen)
         refitted = (with_priors(replace(chosen, priors=start.priors), labelled, each) for each in EVENNESS.values())
-        scored = [(each, revote.score(each)) for each in (start, chosen, *refitted)]
-        settings, after = max(scored, key=lambda each: aim_of(each[1], metric))
+        tried = [(each, revote.score(each)) for each in (start, chosen, *refitted)]
+        settings, after = max(tried, key=lambda each: aim_of(each[1], metric))
     alone = {
         name: revote.score(best_of([point for point in points if point[:3] == mix])) for name, mix in _ALONE.items()
     }
-    return Tuning(settings, revote.score(start), after, alone, points, n, classifier.learn)
+    coverage = float(scored[revote.answered].sum() / n)
+    return Tuning(settings, revote.score(start), after, alone, points, n, coverage, classifier.learn)

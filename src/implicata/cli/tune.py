@@ -55,6 +55,7 @@ def command(
     tuning.settings.save(output)
     figures = {
         "n": tuning.n,
+        "coverage": tuning.coverage,
         "before": tuning.before._asdict(),
         "after": tuning.after._asdict(),
         "alone": {name: score._asdict() for name, score in tuning.alone.items()},
@@ -66,6 +67,8 @@ def command(
         "signature": dataset.signature(classifier.signature() | {"tuned": tuning.settings.digest()}),
     }
     figures["notes"].append("The tuned figures are on the pairs that were tuned on. Evaluate on others to report.")
+    if tuning.coverage < 1:
+        figures["notes"].append("Pairs without an answer count as wrong, and had no say in the settings.")
     if tuning.supervised:
         figures["notes"].append("These settings hold the labelled pairs. Report their results as supervised.")
     if as_json:

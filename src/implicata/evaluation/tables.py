@@ -113,7 +113,7 @@ def facts(figures: Figures) -> list[tuple[str, str]]:
     if figures["left_out"]:
         found.append(("Left out", counted(figures["left_out"])))
     if "coverage" in figures:
-        unanswered = figures["unanswered"] and f"; counted as wrong: {counted(figures['unanswered'])}"
+        unanswered = figures.get("unanswered") and f"; counted as wrong: {counted(figures['unanswered'])}"
         found.append(("Coverage", f"{percent(figures['coverage'])}% have an answer{unanswered or ''}"))
     if figures.get("calibration"):
         found.append(("Calibration", f"expected calibration error {figures['calibration']['ece']:.3f} (10 bins)"))
