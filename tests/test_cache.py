@@ -172,6 +172,20 @@ def test_an_export_for_one_input_holds_only_what_it_needs(run, cli, tmp_path):
     assert (small.read_bytes(), len(server.calls)) == (before, 18)
 
 
+def test_an_export_for_a_document_replays_annotate(run, cli, tmp_path):
+    server, words = run
+    cache, small, story = tmp_path / "cache.db", tmp_path / "small.db", tmp_path / "story.md"
+    story.write_text(f"# A day out\n\n{PAIR[0]} {PAIR[1]} However, we were late.")
+    export = ["cache", "export", small, "--for-document", story, *words[2:]]
+    assert "9 of the replies" in cli(*export, filled(cache)).stderr
+    cli(*words, cache)
+    live = cli("annotate", story, *words[2:], cache).stdout
+    assert '"evidence": [{' in live
+    assert (cli(*export, cache).exit_code, len(contents(small))) == (0, 9)
+    assert cli("annotate", story, *words[2:], small, "--offline").stdout == live
+    assert len(server.calls) == 18
+
+
 def test_an_export_replaces_nothing_by_accident(cli, tmp_path):
     cache, other = filled(tmp_path / "a.db", entry(1)), filled(tmp_path / "b.db", entry(2))
     assert cli("cache", "export", cache, "--cache", cache, "--force").exit_code == 2

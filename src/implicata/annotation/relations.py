@@ -152,6 +152,11 @@ def relations(classifier: Classifier, documents: Iterable[Document]) -> Iterator
     yield from (document for document in waiting if isinstance(document, Document))
 
 
+def unmarked_pairs(documents: Iterable[Document]) -> Iterator[Pair | Example]:
+    """What `relations` searches for."""
+    return (item_at(document, site) for document in documents for site in sites(document) if not site.connective)
+
+
 def item_at(document: Document, site: Site) -> Pair | Example:
     """What the classifier reads at a site."""
     text = document.reading

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from implicata.cli.options import choice, dry_run, make_classifier, shared
+from implicata.cli.options import choice, dry_run, make_classifier, markup, shared
 from implicata.cli.output import check_output, choose_format, emit, fail_if_searches_failed
 from implicata.cli.terminal import printable, tell
 from implicata.errors import InputError
@@ -29,11 +29,7 @@ _NO_ROOM_FOR_TEXT = ("csv", "tsv", "xlsx")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(allow_dash=True, path_type=Path), metavar="FILE...")
 @click.option("-o", "--output", type=click.Path(path_type=Path), help="Write here, in the extension's format.")
 @click.option("--format", type=choice(*_FORMATS), help="By default, table on a terminal and jsonl in a pipe.")
-@click.option(
-    "--markup",
-    type=choice("text", "markdown", "html", "units"),
-    help="How to read the files, if not by their extension. With units, each line is one argument.",
-)
+@markup
 @shared()
 @dry_run
 def command(
@@ -53,8 +49,7 @@ def command(
       implicata annotate story.txt -o story.html
       implicata annotate notes/ -o relations.csv
     """
-    from implicata.annotation.relations import item_at, relations
-    from implicata.annotation.sites import sites
+    from implicata.annotation.relations import relations, unmarked_pairs
     from implicata.formats.documents import list_files, read_document
 
     output = None if str(output) == "-" else output
@@ -76,8 +71,7 @@ def command(
 
     classifier = make_classifier(options)
     if dry_run:
-        pairs = (item_at(each, site) for each in documents() for site in sites(each) if not site.connective)
-        click.echo(classifier.plan(pairs, assume_implicit=True))
+        click.echo(classifier.plan(unmarked_pairs(documents()), assume_implicit=True))
         return
     texts = _texts_file(output, files) if has_html and format in _NO_ROOM_FOR_TEXT else None
     shown = classifier.progress and sys.stderr.isatty() and bool(output or not sys.stdout.isatty())

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from implicata.cli.inputs import INPUT, Inputs, input_options
-from implicata.cli.options import EXISTING_FILE, FILE, choice, make_classifier, shared
+from implicata.cli.options import EXISTING_FILE, FILE, choice, make_classifier, markup, shared
 from implicata.cli.output import check_output
 from implicata.cli.terminal import printable, tell
 from implicata.errors import ImplicataError, InputError
@@ -16,6 +16,7 @@ from implicata.errors import ImplicataError, InputError
 if TYPE_CHECKING:
     from implicata.cache import Cache
     from implicata.cache.transfer import OnConflict
+    from implicata.formats.documents import Markup
 
 
 @click.group("cache")
@@ -53,20 +54,34 @@ def info(as_json: bool, cache: Path | None) -> None:
     metavar="FILE",
     help="Only what this input needs. Repeat it for several, and give the search options of the run.",
 )
+@click.option(
+    "--for-document",
+    "documents",
+    type=click.Path(allow_dash=True, path_type=Path),
+    multiple=True,
+    metavar="FILE",
+    help="The same for a document, or a folder of them, that `annotate` read.",
+)
+@markup
 @click.option("--force", is_flag=True, help="Replace OUTPUT if it exists.")
 @input_options
 @shared("cache", "backends", "max_queries", "fetch_pages", "method", "settings", "queries")
-def export(output: Path, force: bool, inputs: Inputs, **options: Any) -> None:
+def export(
+    output: Path, force: bool, inputs: Inputs, documents: tuple[Path, ...], markup: "Markup | None", **options: Any
+) -> None:
     """Write the replies to one file, which `--cache OUTPUT --offline` replays."""
     from implicata.cache.transfer import export_replies
 
-    if bool(inputs.paths) != bool(options["backends"]):
+    if bool(inputs.paths or documents) != bool(options["backends"]):
         raise click.UsageError("--for FILE and --backend NAME go together. Give both, or neither to export all.")
     with _opened(options["cache"]) as store:
-        check_output(output, [store.path, *inputs.paths])
+        check_output(output, [store.path, *inputs.paths, *documents])
         if output.exists() and not force:
             raise InputError("exists. Choose another name, or add --force to replace it.", output)
-        written = export_replies(store, output, _needed(inputs, options) if inputs.paths else None)
+        keys = _needed(inputs, options) if inputs.paths else set()
+        if documents:
+            keys |= _needed_by_documents(documents, markup, options)
+        written = export_replies(store, output, keys if options["backends"] else None)
     tell(f"Exported {written:,} replies to {output}.")
 
 
@@ -132,9 +147,23 @@ def _needed(inputs: Inputs, options: dict[str, Any]) -> set[str]:
         # `classify` does not search for pairs with a connective, nor `evaluate` for explicit relations.
         implicit = [relation.pair for relation in relations if relation.type in (None, "implicit")]
         uses = (classifier.plan(pairs), classifier.plan(implicit or pairs, assume_implicit=True))
-        if missing := min(use.least for use in uses):
-            raise ImplicataError(
-                f"Nothing was exported: {missing:,} of the replies that {inputs.name} needs are missing."
-                " Run it first, and give the same search options here."
-            )
+        _check_complete(min(use.least for use in uses), inputs.name)
     return plan.keys
+
+
+def _needed_by_documents(paths: tuple[Path, ...], markup: "Markup | None", options: dict[str, Any]) -> set[str]:
+    from implicata.annotation.relations import unmarked_pairs
+    from implicata.formats.documents import list_files, read_document
+
+    pairs = unmarked_pairs(read_document(file, markup) for file in list_files(paths)[0])
+    plan = make_classifier(options).plan(pairs, assume_implicit=True)
+    _check_complete(plan.least, ", ".join(map(str, paths)))
+    return plan.keys
+
+
+def _check_complete(missing: int, name: str) -> None:
+    if missing:
+        raise ImplicataError(
+            f"Nothing was exported: {missing:,} of the replies that {name} needs are missing."
+            " Run it first, and give the same search options here."
+        )

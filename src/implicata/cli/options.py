@@ -110,6 +110,11 @@ _FOR_BACKENDS = ("cache", "max_queries", "max_requests", "fetch_pages", "store_r
 
 as_json = click.option("--json", "as_json", is_flag=True, help="Print the figures as JSON.")
 report = click.option("--report", type=FILE, metavar="OUT.html", help="Also write a page with charts.")
+markup = click.option(
+    "--markup",
+    type=choice("text", "markdown", "html", "units"),
+    help="How to read the documents, if not by their extension. With units, each line is one argument.",
+)
 dry_run = click.option(
     "--dry-run", is_flag=True, help="Say how many requests are needed and how many are cached. Send none."
 )
