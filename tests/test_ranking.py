@@ -22,7 +22,7 @@ def scored(draw):
     rows_each = random.integers(1, draw(st.sampled_from([2, 4])), draw(st.integers(1, 60)))
     scores = random.integers(0, 5, (3, rows_each.sum())) / 4
     ballots, cap = random.integers(0, 8, len(rows_each)), draw(st.sampled_from([None, 1, 3]))
-    fit = random.random(len(BALLOT_SENSES)) + 0.01
+    fit = draw(st.sampled_from([None, random.random(len(BALLOT_SENSES)) + 0.01]))
     return Scored(None, ballots, scores, rows_each.cumsum() - rows_each, fit, cap)
 
 
@@ -43,6 +43,15 @@ def test_the_grid_gives_the_votes_of_classifying(scored, at):
     votes = grid.votes([grid.ranking(scored)], grid.mixes[at])[:, 0]
     for size, found in zip(grid.sizes, votes, strict=True):
         assert found == pytest.approx(vote(scored, np.array(grid.mixes[at]), size).votes)
+
+
+def test_the_voters_of_a_cue_share_its_fit():
+    fit = np.full(len(BALLOT_SENSES), 0.5)
+    fit[1] = 0.25
+    scores = np.tile([0.9, 0.8, 0.7, 0.6], (3, 1))
+    votes = vote(Scored(None, np.array([0, 1, 0, 0]), scores, np.arange(4), fit, 3), np.array([1, 0, 0]), 10).votes
+    expected = np.array([0.5 * (1 / np.log([2, 4, 5])).mean(), 0.25 / np.log(3)])
+    assert votes[:2] == pytest.approx(expected / expected.sum())
 
 
 @given(st.integers(0, 10**6), st.sampled_from([0, 0.2, 0.9, 1]))

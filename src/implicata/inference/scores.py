@@ -27,7 +27,7 @@ class Scored:
     first_rows: Ints
     """Where each candidate's rows start."""
     fit: Floats | None = None
-    """For each ballot, how well its cue fits between the pair's arguments. It multiplies a voter's weight."""
+    """For each ballot, how well its cue fits between the pair's arguments. Its voters share that weight."""
     most_per_ballot: int | None = None
 
 

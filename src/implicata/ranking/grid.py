@@ -23,7 +23,7 @@ class Ranking(NamedTuple):
 
     ballots: NDArray[np.uint8]
     """Mixes × ranks."""
-    fit: Floats
+    fit: Floats | None
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Grid:
         ballots = np.full((len(self.mixes), self.sizes[-1]), _NOBODY, np.uint8)
         best = scored.ballots[ranked(scored, np.array(self.mixes), self.sizes[-1])]
         ballots[:, : best.shape[1]] = best
-        return Ranking(ballots, np.ones(_NOBODY) if scored.fit is None else scored.fit)
+        return Ranking(ballots, scored.fit)
 
     def votes(self, rankings: Sequence[Ranking], mix: tuple[float, float, float]) -> Floats:
         """Sizes × pairs × ballots."""
@@ -55,10 +55,14 @@ class Grid:
         shape = (len(self.sizes), len(rankings), _NOBODY + 1)
         joins_at = np.searchsorted(self.sizes, np.arange(self.sizes[-1]), side="right")
         cells = (joins_at * shape[1] + np.arange(shape[1])[:, None]) * shape[2] + ballots
-        weights = np.tile(rank_weights(self.sizes[-1]), shape[1])
-        votes = np.asarray(np.bincount(cells.ravel(), weights, np.prod(shape)), float).reshape(shape)
-        votes[..., :-1] *= [ranking.fit for ranking in rankings]
-        votes[..., -1] = 0
-        for size in range(1, shape[0]):
-            votes[size] += votes[size - 1]
-        return np.asarray(votes[..., :-1] / (votes @ np.ones(shape[2]))[..., None])
+
+        def summed(weights: Floats | None) -> Floats:
+            sums = np.asarray(np.bincount(cells.ravel(), weights, np.prod(shape)), float).reshape(shape)
+            for size in range(1, shape[0]):
+                sums[size] += sums[size - 1]
+            return sums[..., :-1]
+
+        votes = summed(np.tile(rank_weights(self.sizes[-1]), shape[1]))
+        if rankings[0].fit is not None:
+            votes *= np.array([ranking.fit for ranking in rankings]) / np.maximum(summed(None), 1)
+        return np.asarray(votes / (votes @ np.ones(_NOBODY))[..., None])

@@ -49,6 +49,8 @@ def rank_weights(count: int) -> Floats:
 def vote(scored: Scored, mix: Floats, top_n: int) -> Voters:
     candidates = ranked(scored, mix, top_n)
     ballots = scored.ballots[candidates]
-    weights = rank_weights(len(candidates)) * (1 if scored.fit is None else scored.fit[ballots])
+    weights = rank_weights(len(candidates))
+    if scored.fit is not None:
+        weights *= scored.fit[ballots] / np.bincount(ballots)[ballots]
     weights /= weights.sum()
     return Voters(candidates, weights, np.asarray(np.bincount(ballots, weights, len(BALLOT_SENSES)), float))
