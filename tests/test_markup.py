@@ -24,6 +24,11 @@ def blocks(text, markdown=False):
         ("Part One\nThe Flood\nIt rained all through the night.", ["It rained all through the night."]),
         ("1. The Flood\nIt rained all through the night.", ["It rained all through the night."]),
         (WRAPPED, [WRAPPED]),
+        ("Ann: it broke\nDr. Bo Li: I know\nAnn: but why", ["it broke", "I know", "but why"]),
+        ("1/4/27, 10:02 - Ann: I fell.\n[4.1.27, 9:03:10 PM] Ann: It hurt.", ["I fell.", "It hurt."]),
+        ("SPEAKER 1 (00:12): Go on.\n\nSPEAKER 1 (00:15): I\nwaited.", ["Go on.", "I\nwaited."]),
+        ("log of\nAnn: hi\nAnn: hello", ["log of", "hi", "hello"]),
+        ("Star Wars: A New Hope came out.", ["Star Wars: A New Hope came out."]),
         ("it rained so we left", ["it rained so we left"]),
         ("we sat down\n\nwe ate", ["we sat down", "we ate"]),
         ("He was born in\n12. Then he grew.", ["He was born in\n12. Then he grew."]),
@@ -39,6 +44,38 @@ def test_markdown(line_end):
     text = "---\ntitle: A\n\ntags: b\n---\n# H\n\nOne.\n\n    code\n\n> 1. 1 two\n\n"
     text += "- [x] Three\n\n|a|\n|-|\n|b|\n\n![a](b)\n"
     assert blocks(text.replace("\n", line_end), markdown=True) == ["One.", "1 two", "Three"]
+
+
+def test_toml_front_matter_is_not_prose():
+    assert blocks('+++\ntitle = "It rained. We left."\n+++\n\nOne.', markdown=True) == ["One."]
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        *([f"It shut.{mark}", "We left."] for mark in ("[1]", "[a][2]", "[citation needed]", "12", "13,14", "¹")),
+        ["It was lost :( We waited.", "Nobody came.", "We left :)"],
+        ["It was lost (again.", "We waited.", "We could a) stay or b) go."],
+        ["It shut (see Smith et al. 2004; Univ. Press, Fig. A) in May.", "We left."],
+        ["He lives at No.10 Downing Street.", "It costs 3.50 Euros."],
+    ],
+)
+def test_footnote_marks_and_stray_brackets_merge_no_sentences(expected):
+    text = " ".join(expected)
+    assert [text[start:end] for start, end in sentences(text)] == expected
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        ["It ignores `a.b; it is c. D` keys.", "`jq` reads them."],
+        ["We use ``x` and it fails``.", "The `if` it holds is odd."],
+        ["Many stop taking it.<sup>3</sup>", "Doctors worry."],
+    ],
+)
+def test_markdown_is_not_cut_inside_code_or_a_footnote(expected):
+    annotation = Classifier("lexical").annotate("> [!NOTE]\n> " + " ".join(expected), markup="markdown")
+    assert [[each.arg1.text, each.arg2.text] for each in annotation] == [expected]
 
 
 def test_html():

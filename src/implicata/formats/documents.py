@@ -12,7 +12,8 @@ from typing import Literal, Self, get_args
 from implicata.errors import InputError
 from implicata.formats.corpus import STDIN
 from implicata.formats.decoding import decode
-from implicata.text.markup import html_prose, prose_blocks, without_inline_markup, without_list_markers
+from implicata.text.layout import without_list_markers
+from implicata.text.markup import html_prose, prose_blocks, without_inline_markup
 from implicata.text.sentences import Span, paragraphs, sentences, trimmed
 
 Markup = Literal["text", "markdown", "html", "units"]

@@ -1,26 +1,23 @@
-"""Finds the prose in plain text, Markdown and HTML, apart from headings, list markers and code."""
+"""Finds the prose in a text, by its Markdown or HTML if it has any, apart from headings, list markers and code."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import accumulate
 
 from implicata.errors import InputError
-from implicata.text.sentences import Span, paragraphs, trimmed
+from implicata.text.layout import plain_blocks
+from implicata.text.sentences import Span, trimmed
 
 _LINE_END = re.compile(r"\r\n?|\n")
-_LIST_MARKER = re.compile(
-    r"^[^\S\n]*+(?:[-*+•◦▪‣–]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z])\.)[^\S\n]+", re.MULTILINE
-)
-_ENDS_SENTENCE = re.compile(r"[.!?…:;,—–-][\"'”’)\]*_\d\[]{0,6}$")
-_FRONT_MATTER = re.compile(r"---\r?\n\w[\w-]{0,40}:.{0,20000}?\n---\r?\n", re.DOTALL)
+_FRONT_MATTER = re.compile(r"(---|\+\+\+)\r?\n\w[\w-]{0,40}(?::| ?=).{0,20000}?\n\1\r?\n", re.DOTALL)
 _ONLY_MARKUP = re.compile(r"\[?!\[|\{[{%]|:::|\$\$")
 _TASK_BOX = re.compile(r"\[[ xX]\]\s+")
-_INLINE_NUMBER = re.compile(r"(?<=[.!?:;])\s{1,9}\(?(\d{1,2})[.)]\s+(?=\D)")
 _INLINE_MARKUP = re.compile(
     r"!\[[^\[\]]{0,500}\]\([^()]{0,999}\)|\]\((?:[^()]|\([^()]{0,99}\)){0,999}+\)|\]\[[^\[\]]{0,99}\]|\[\^[\w-]{1,40}\]"
+    r"|\[![A-Z]{3,9}\]|(?<=[.!?,;])<sup>.{0,200}?</sup>"
     r"|\[(?=[^\[\]]{0,500}\][(\[])|</?[a-z][^<>]{0,500}>|(?<=\n)[ >]{0,20}>|[*`]+|~~|\b_+|(?<!_)_++\b"
 )
-_LONGEST_HEADING = 80
+_INLINE_CODE = re.compile(r"(?<!`)(`{1,3})[^`].{0,300}?(?<!`)\1(?!`)", re.DOTALL)
 DEEPEST_NESTING = 5_000
 """Open HTML elements. The parser looks through them all at each stray end tag."""
 
@@ -35,35 +32,19 @@ _HIDING_STYLE = re.compile(r"display:\s{0,9}none", re.IGNORECASE)
 
 def prose_blocks(text: str, markdown: bool) -> Iterator[Span]:
     """The paragraphs and list items of a text, in order, without their markers."""
-    if markdown:
-        blocks = _markdown_blocks(text)
-    else:
-        blocks = (piece for block in _plain_blocks(text) for piece in _between_headings(text, *trimmed(text, *block)))
+    blocks = _markdown_blocks(text) if markdown else plain_blocks(text)
     return (span for block in blocks if (span := trimmed(text, *block))[0] < span[1])
 
 
-def without_list_markers(text: str, start: int, end: int) -> Iterator[Span]:
-    """A block in pieces, cut where it holds a list that counts up from 1: "Two rules. 1) Sit. 2) Stay."."""
-    markers: list[re.Match[str]] = []
-    for marker in _INLINE_NUMBER.finditer(text, start, end):
-        # In "1. Sit. 2. Stay." the block's own marker is already gone.
-        if int(marker[1]) == (int(markers[-1][1]) + 1 if markers else 1 + _follows_one(text, start)):
-            markers.append(marker)
-    for marker in markers if markers and markers[-1][1] != "1" else ():
-        yield start, marker.start()
-        start = marker.end()
-    yield start, end
-
-
-def _follows_one(text: str, start: int) -> bool:
-    return text[max(0, start - 5) : start].rstrip().endswith(("1.", "1)"))
-
-
 def without_inline_markup(text: str, blocks: Iterable[Span]) -> str:
-    """Markdown with spaces in place of emphasis marks, tags and link addresses, so that no offset moves."""
+    """Markdown with spaces in place of emphasis marks, tags and link addresses, so that no offset moves.
+
+    Inline code becomes one made-up name, since its stops and keywords are not those of the sentence.
+    """
     pieces, position = [], 0
     for start, end in blocks:
-        blanked = _INLINE_MARKUP.sub(lambda mark: " " * len(mark.group()), text[start:end])
+        named = _INLINE_CODE.sub(lambda code: "X".ljust(len(code.group()), "x"), text[start:end])
+        blanked = _INLINE_MARKUP.sub(lambda mark: " " * len(mark.group()), named)
         pieces += [text[position:start], blanked]
         position = end
     return "".join([*pieces, text[position:]])
@@ -143,61 +124,3 @@ def _markdown_blocks(text: str) -> Iterator[Span]:
         line_end = trimmed(text, lines[first], lines[first + 1])[1]
         start = max(lines[first], line_end - len(inline.content.partition("\n")[0].rstrip()))
         yield (box.end() if (box := _TASK_BOX.match(text, start, line_end)) else start), lines[last]
-
-
-def _plain_blocks(text: str) -> Iterator[Span]:
-    last = len(text.rstrip())
-    for start, end in paragraphs(text):
-        in_list = False
-        for marker in _LIST_MARKER.finditer(text, _line_start(text, start), end):
-            # A wrapped line may start with a dash or a number too, but then the line before is unfinished.
-            if (
-                in_list
-                or marker.start() <= start
-                or _is_finished(text[max(start, marker.start() - 20) : marker.start()])
-            ):
-                yield start, max(start, marker.start())
-                start, in_list = marker.end(), True
-        yield (start if in_list else _after_heading(text, *trimmed(text, start, end), last)), end
-
-
-def _line_start(text: str, position: int) -> int:
-    while position and text[position - 1] in " \t":
-        position -= 1
-    return position
-
-
-def _is_finished(text: str) -> bool:
-    return bool(_ENDS_SENTENCE.search(text.rstrip()[-10:]))
-
-
-def _after_heading(text: str, start: int, end: int, last: int) -> int:
-    """Where a paragraph's prose starts. A heading is underlined, or a short, unfinished line alone above text."""
-    line, _, rest = text[start : min(end, start + 4 * _LONGEST_HEADING)].partition("\n")
-    following = rest.partition("\n")[0].strip()
-    if len(line) > _LONGEST_HEADING or line[:1].islower() or (not following and end == last):
-        return start
-    if following and not following.strip("=-~*"):
-        return start + len(line) + 1 + len(rest.partition("\n")[0])
-    is_prose = following or (_is_finished(line) and not (line.isupper() and line.rstrip().endswith(".")))
-    return start if is_prose else start + len(line)
-
-
-def _between_headings(text: str, start: int, end: int) -> Iterator[Span]:
-    """Word processors leave no blank line around a heading. It is far shorter than a wrapped line would be."""
-    lines, position, may_be_heading = text[start:end].split("\n"), start, True
-    for at, line in enumerate(lines[:-1]):
-        finished, next_word = _is_finished(line), lines[at + 1].lstrip(" \t\"'“‘").partition(" ")[0]
-        is_heading = (
-            may_be_heading
-            and not finished
-            and len(line) <= _LONGEST_HEADING
-            and len(line) + max(len(line), len(next_word)) < max(map(len, lines[max(0, at - 1) : at + 3]))
-            and not line.lstrip()[:1].islower()
-            and next_word[:1].isupper()
-        )
-        if is_heading:
-            yield start, position
-            start = position + len(line) + 1
-        position, may_be_heading = position + len(line) + 1, finished or is_heading
-    yield start, end

@@ -11,6 +11,10 @@ Span = tuple[int, int]
 
 _BLANK_LINE = re.compile(r"\n[^\S\n]*\n\s*")
 _WINDOW = 10_000
+_FOOTNOTE = re.compile(
+    r"[.!?](?<=[a-z)”\"].)(?:(?:\[[^\[\]]{1,30}\])+|[¹²³⁰⁴-⁹\d]{1,3}(?:[,–-][¹²³⁰⁴-⁹\d]{1,3})*)(?=\s+[A-Z“\"])"
+)
+_BRACKET_OVER_STOP = re.compile(r"[(\[](?=[^()\[\]]{0,2000}?\b[a-z]{3,20}[.!?]\s+[A-Z])")
 _SPACE = re.compile(r"\s")
 # The splitter ends a sentence after these, which usually introduce a number.
 _ABBREVIATION = re.compile(r"\b(?:approx|est|ca|vol|pp|ch|sec|eq|ref|tel)\.$", re.IGNORECASE)
@@ -45,11 +49,9 @@ def sentences(text: str, start: int = 0, end: int | None = None) -> list[Span]:
 
 
 def _split(text: str, start: int, end: int) -> list[Span]:
-    paragraph = text[start:end]
-    # The splitter never cuts inside quotation marks, so a long speech would be one sentence.
-    unquoted = paragraph.replace('"', " ").replace("“", " ").replace("”", " ").replace("‘", " ")
-    if "'" in unquoted:
-        unquoted = f" {unquoted}".replace(" '", "  ").replace("\n'", "\n ")[1:]
+    # A footnote mark stays with its sentence, so no space inside one is a place to cut.
+    paragraph = _FOOTNOTE.sub(lambda mark: mark.group().replace(" ", "_"), text[start:end])
+    unquoted = _plain(paragraph)
     if len(pieces := sentencex.segment("en", unquoted)) < 2:
         return [trimmed(text, start, start + len(paragraph))] if paragraph.strip() else []
     cuts, position = [0], 0
@@ -61,6 +63,15 @@ def _split(text: str, start: int, end: int) -> list[Span]:
         position = first + len(sentence)
     spans = (trimmed(text, start + first, start + last) for first, last in pairwise([*cuts, len(paragraph)]))
     return [span for span in spans if span[0] < span[1]]
+
+
+def _plain(paragraph: str) -> str:
+    """With spaces for what stops the splitter: it never cuts before a footnote mark, or inside quotes or brackets."""
+    plain = _FOOTNOTE.sub(lambda mark: mark.group()[0].ljust(len(mark.group())), paragraph)
+    plain = plain.replace('"', " ").replace("“", " ").replace("”", " ").replace("‘", " ")
+    if "'" in plain:
+        plain = f" {plain}".replace(" '", "  ").replace("\n'", "\n ")[1:]
+    return _BRACKET_OVER_STOP.sub(" ", plain)
 
 
 def _runs_on(paragraph: str, stop: int, gap: int, following: str) -> bool:

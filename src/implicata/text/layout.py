@@ -1,0 +1,99 @@
+"""Finds the prose in plain text, where only the layout shows headings, list items and speakers."""
+
+import re
+from collections.abc import Iterator
+
+from implicata.text.sentences import Span, paragraphs, trimmed
+
+_BULLET = r"[-*+•◦▪‣–]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z])\."
+_TIME = r"\[?\d[\d/.,: -]{3,24}(?:\s?[AaPp][Mm])?\]?(?: -)? "
+_SPEAKER = rf"(?:{_TIME})?([A-ZÀ-Þ][\w.'’-]{{0,24}}(?: [A-ZÀ-Þ\d][\w.'’-]{{0,24}}){{0,2}})(?: \([\d:]{{4,8}}\))?:"
+_LIST_MARKER = re.compile(rf"^[^\S\n]*+(?:{_BULLET})[^\S\n]+", re.MULTILINE)
+_LIST_MARKER_OR_SPEAKER = re.compile(rf"^[^\S\n]*+(?:{_BULLET}|{_SPEAKER})[^\S\n]+", re.MULTILINE)
+_TURN = re.compile(rf"\n{_SPEAKER}[^\S\n]")
+_ENDS_SENTENCE = re.compile(r"[.!?…:;,—–-][\"'”’)\]*_\d\[]{0,6}$")
+_INLINE_NUMBER = re.compile(r"(?<=[.!?:;])\s{1,9}\(?(\d{1,2})[.)]\s+(?=\D)")
+_LONGEST_HEADING = 80
+
+
+def plain_blocks(text: str) -> Iterator[Span]:
+    """The paragraphs, list items and turns of speech, in order, without their markers."""
+    return (piece for block in _items(text) for piece in _between_headings(text, *trimmed(text, *block)))
+
+
+def without_list_markers(text: str, start: int, end: int) -> Iterator[Span]:
+    """A block in pieces, cut where it holds a list that counts up from 1: "Two rules. 1) Sit. 2) Stay."."""
+    markers: list[re.Match[str]] = []
+    for marker in _INLINE_NUMBER.finditer(text, start, end):
+        # In "1. Sit. 2. Stay." the block's own marker is already gone.
+        if int(marker[1]) == (int(markers[-1][1]) + 1 if markers else 1 + _follows_one(text, start)):
+            markers.append(marker)
+    for marker in markers if markers and markers[-1][1] != "1" else ():
+        yield start, marker.start()
+        start = marker.end()
+    yield start, end
+
+
+def _follows_one(text: str, start: int) -> bool:
+    return text[max(0, start - 5) : start].rstrip().endswith(("1.", "1)"))
+
+
+def _items(text: str) -> Iterator[Span]:
+    last, speakers = len(text.rstrip()), _TURN.findall(f"\n{text}")
+    # "Star Wars: ..." may open a line of prose, but a speaker comes back.
+    markers = _LIST_MARKER_OR_SPEAKER if len(set(speakers)) < len(speakers) else _LIST_MARKER
+    for start, end in paragraphs(text):
+        in_list = False
+        for marker in markers.finditer(text, _line_start(text, start), end):
+            # A wrapped line may start with a dash or a number too, but then the line before is unfinished.
+            if (
+                in_list
+                or marker.lastindex  # a speaker
+                or marker.start() <= start
+                or _is_finished(text[max(start, marker.start() - 20) : marker.start()])
+            ):
+                yield start, max(start, marker.start())
+                start, in_list = marker.end(), True
+        yield (start if in_list else _after_heading(text, *trimmed(text, start, end), last)), end
+
+
+def _line_start(text: str, position: int) -> int:
+    while position and text[position - 1] in " \t":
+        position -= 1
+    return position
+
+
+def _is_finished(text: str) -> bool:
+    return bool(_ENDS_SENTENCE.search(text.rstrip()[-10:]))
+
+
+def _after_heading(text: str, start: int, end: int, last: int) -> int:
+    """Where a paragraph's prose starts. A heading is underlined, or a short, unfinished line alone above text."""
+    line, _, rest = text[start : min(end, start + 4 * _LONGEST_HEADING)].partition("\n")
+    following = rest.partition("\n")[0].strip()
+    if len(line) > _LONGEST_HEADING or line[:1].islower() or (not following and end == last):
+        return start
+    if following and not following.strip("=-~*"):
+        return start + len(line) + 1 + len(rest.partition("\n")[0])
+    is_prose = following or (_is_finished(line) and not (line.isupper() and line.rstrip().endswith(".")))
+    return start if is_prose else start + len(line)
+
+
+def _between_headings(text: str, start: int, end: int) -> Iterator[Span]:
+    """Word processors leave no blank line around a heading. It is far shorter than a wrapped line would be."""
+    lines, position, may_be_heading = text[start:end].split("\n"), start, True
+    for at, line in enumerate(lines[:-1]):
+        finished, next_word = _is_finished(line), lines[at + 1].lstrip(" \t\"'“‘").partition(" ")[0]
+        is_heading = (
+            may_be_heading
+            and not finished
+            and len(line) <= _LONGEST_HEADING
+            and len(line) + max(len(line), len(next_word)) < max(map(len, lines[max(0, at - 1) : at + 3]))
+            and not line.lstrip()[:1].islower()
+            and next_word[:1].isupper()
+        )
+        if is_heading:
+            yield start, position
+            start = position + len(line) + 1
+        position, may_be_heading = position + len(line) + 1, finished or is_heading
+    yield start, end
