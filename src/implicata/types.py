@@ -17,6 +17,10 @@ class ImplicitPair(Pair):
     """A pair that is known to be implicit, so it is voted on however Arg2 opens."""
 
 
+class ExplicitPair(Pair):
+    """A pair that is known to hold its connective, so that is sought wherever it may stand."""
+
+
 class Example(NamedTuple):
     """A passage in which a connective states a relation, with the connective cut out."""
 

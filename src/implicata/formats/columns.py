@@ -108,23 +108,31 @@ def relation_in(record: Mapping[str, Any], roles: Mapping[str, str], path: str, 
         if isinstance(value, dict) and "text" in value:  # as `annotate` writes an argument
             value = value["text"]
         if isinstance(value, dict | list):
-            raise InputError(f"{roles[role]} holds {str(value)[:40]}. It must be text.", path, line)
+            fix = 'It must be text. From pandas, save with orient="records"'
+            raise InputError(f"{roles[role]} holds {str(value)[:40]}. {fix}.", path, line)
         return "" if value is None else str(value)
 
     labels = [text("sense", each) for each in (senses if isinstance(senses, list) else [senses])]
-    name = cells.get("id")
+    name, kind = cells.get("id"), cells["type"].strip().lower() if "type" in cells else None
+    # In our own results, the connective of a pair that was voted on is only a suggestion.
+    is_stated = kind == "explicit" and _flag(extra, "explicit") is not False
     return Relation(
         text("arg1", cells.get("arg1")),
         text("arg2", cells.get("arg2")),
         id=name if name is None or isinstance(name, int) else text("id", name),
         label=";".join(labels) if "sense" in cells else None,
-        type=cells["type"].strip().lower() if "type" in cells else None,
+        type=kind,
+        connective=str(cell_named(extra, "connective") or "").strip() or None if is_stated else None,
         document=str(cells["document"] or "") if "document" in cells else None,
-        between_sentences=_TRUTH.get(str(cell_named(extra, "between_sentences")).strip().lower()),
+        between_sentences=_flag(extra, "between_sentences"),
         extra=extra,
         path=path,
         line=line,
     )
+
+
+def _flag(record: Mapping[str, Any], name: str) -> bool | None:
+    return _TRUTH.get(str(cell_named(record, name)).strip().lower())
 
 
 def cell_named(record: Mapping[str, Any], name: str) -> Any:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from implicata.errors import InputError
-from implicata.types import ImplicitPair, Pair, Prediction
+from implicata.types import ExplicitPair, ImplicitPair, Pair, Prediction
 
 Spans = tuple[tuple[int, int], ...]
 """The pieces of an argument, each as character offsets with the end excluded."""
@@ -58,14 +58,11 @@ class Relation:
         """All that the classifier gets, in the order written. Which text is Arg1 can give the sense away."""
         if self.unusable:
             return Pair("", "")
-        if self.type == "explicit" and self.connective and not self._holds_connective:
-            return Pair(self.arg1, f"{self.connective} {self.arg2}")
-        kind = ImplicitPair if self.type == "implicit" else Pair
+        if self.type == "explicit" and self.connective:
+            opens = f"{self.arg2} ".lower().replace(",", " ").startswith(f"{self.connective} ".lower())
+            return ExplicitPair(self.arg1, self.arg2 if opens else f"{self.connective} {self.arg2}")
+        kind = {"implicit": ImplicitPair, "explicit": ExplicitPair}.get(self.type or "", Pair)
         return kind(self.arg2, self.arg1) if self.arg2_first else kind(self.arg1, self.arg2)
-
-    @property
-    def _holds_connective(self) -> bool:
-        return any(start <= at < end for at, _ in self.connective_spans for start, end in self.arg2_spans)
 
     @property
     def place(self) -> str:
