@@ -79,6 +79,12 @@ def test_every_way_of_saving_gives_the_same_rows(rows_of, way):
     assert rows_of(SAVED[way]) == ROWS
 
 
+@pytest.mark.parametrize("separator", [",", "\t"])
+def test_quotes_escaped_as_r_writes_them(rows_of, separator):
+    data = '"arg1"|"arg2"\n"He said \\"no\\" twice."|"\\"Go\\""\n"C:\\"|"B"\n'.replace("|", separator)
+    assert [row[1:3] for row in rows_of(data)] == [['He said "no" twice.', '"Go"'], ["C:\\", "B"]]
+
+
 def test_spaces_after_typed_commas(rows_of):
     assert rows_of('arg1, arg2\nIt rained., "We ran, fast."\n') == [[None, "It rained.", "We ran, fast.", None]]
 
@@ -88,6 +94,7 @@ def test_spaces_after_typed_commas(rows_of):
     [
         [['"We close early.', "Ovens are cold."], ["It fell.", "It broke."], ['It is 12"', "Too short."]],
         [['"Stop," she said.', "He stopped."], ["It fell.", '"Oh no.']],
+        [['"What are you doing?', 'Put that down!"'], ["It fell.", "It broke."]],
         [["She spoke.", '"We close early.'], ["She went on.", 'Go home."']],
     ],
 )
@@ -102,6 +109,8 @@ def test_quotes_in_an_unquoted_tsv_merge_no_rows(rows_of, rows):
         ('arg1,arg2\n"never closed,x\ny,z\n', "line 2: has a quote"),
         ("arg1,arg2,sense\nthin, cold,Nobody ate.,\n", "line 2: does not have the header's 3 cells"),
         ("arg1,arg2,sense\nA.,B.\n", "line 2: does not have the header's 3 cells"),
+        ('"arg1"\t"arg2"\n"1"\t"A."\t"B."\n', "row.names=FALSE"),
+        ('{"arg1": {"0": "A"}, "arg2": {"0": "B"}}', 'orient="records"'),
         ("arg1,arg2,arg1\n", "2 columns named arg1"),
         ("arg1;text\nA;B\n", "no column named arg2. Found: 'arg1', 'text'"),
         ('{"arg1": "A", "arg2": "B"}\n{"arg1": "A"}\n', "line 2: has no column named arg2"),

@@ -54,6 +54,8 @@ _PDTB2 = {
 
 NON_SENSES = {"entrel": "EntRel", "norel": "NoRel", "hypophora": "Hypophora", "q/a": "Hypophora"}
 """What corpora put in a sense field to say that there is no sense."""
+_BLANKS = ("", "na", "n/a", "#n/a", "<na>", "nan", "none", "null")
+"""What Python, R, SQL and spreadsheets write for an empty cell."""
 
 
 def _whole_senses(inventory: dict[str, str]) -> set[str]:
@@ -72,10 +74,8 @@ _CANONICAL = {_folded(sense): sense for sense in sorted(_OF_PDTB3 | _OF_PDTB2)}
 def parse_senses(label: str | Sequence[str]) -> tuple[str, ...]:
     """The whole senses that a label names, each once, in its order. Empty for a blank, EntRel or NoRel."""
     labels = label if isinstance(label, Iterable) and not isinstance(label, str) else [label]
-    # A table gives None or NaN for an empty cell.
-    written = (str(each) for each in labels if isinstance(each, str) or str(each) not in ("None", "nan", "<NA>"))
-    parts = (part.strip() for each in written for part in each.split(";"))
-    return tuple(dict.fromkeys(_canonical(part) for part in parts if _folded(part) not in ("", *NON_SENSES)))
+    parts = (part.strip() for each in labels for part in str(each).split(";"))
+    return tuple(dict.fromkeys(_canonical(part) for part in parts if _folded(part) not in (*_BLANKS, *NON_SENSES)))
 
 
 def _canonical(label: str) -> str:

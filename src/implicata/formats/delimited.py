@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from itertools import islice
 from typing import IO, Any
 
@@ -55,9 +56,11 @@ def _rows(lines: Iterator[str], line: int, separator: str, padded: bool, width: 
             return
         except csv.Error:
             cells = None
+        if cells is None and len(taken) == 1:
+            cells = _with_escaped_quotes(taken[0], separator, width)
         # Spreadsheets quote the cells of a TSV file. Scripts do not, and then a quote is only a quote.
         swallowed_rows = len(taken) > 1 and all(text.count("\t") == width - 1 for text in taken if text.strip())
-        if separator == "\t" and (cells is None or swallowed_rows):
+        if separator == "\t" and (cells is None or swallowed_rows or len(cells) < taken[0].count("\t") + 1 == width):
             cells = taken[0].rstrip("\r\n").split("\t")
             put_back.extendleft(reversed(taken[1:]))
             del taken[1:]
@@ -68,9 +71,19 @@ def _rows(lines: Iterator[str], line: int, separator: str, padded: bool, width: 
             )
         if len(cells) != width and any(map(str.strip, cells)):
             fix = f"Put quotes around a cell that holds {separator!r}" if len(cells) > width else "Add what is missing"
+            if len(cells) == width + 1 and cells[0].isdecimal():
+                fix += ". If the first cell numbers the rows, give it a header (in R, set row.names=FALSE)"
             raise InputError(f"does not have the header's {width} cells, but {len(cells)}. {fix}.", path, line)
         yield line, cells
         line += len(taken) - 1
+
+
+def _with_escaped_quotes(line: str, separator: str, width: int) -> list[str] | None:
+    """R's write.table puts a backslash before a quote, where other programs double it."""
+    with suppress(csv.Error):
+        cells = next(csv.reader([line.replace('\\"', '""')], delimiter=separator, strict=True))
+        return cells if len(cells) == width else None
+    return None
 
 
 def write(rows: Iterable[Sequence[Any]], stream: IO[str], separator: str) -> None:
