@@ -1,6 +1,7 @@
 import csv
 import io
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -180,6 +181,30 @@ def test_a_pair_that_its_file_calls_implicit_is_voted_on(classify):
     assert column(classify("-", input=f"arg1,arg2,type\n{rows}"), "explicit") == [False, True]
 
 
+@pytest.mark.parametrize(
+    ("row", "connective", "sense"),
+    [
+        ('It rained.,"The match, however, went ahead.",', "however", "Comparison"),
+        ("It rained.,The match was therefore cancelled.,", "therefore", "Contingency"),
+        ("It rained,and the wind blew.,", "and", "Expansion"),
+        ('"Although it rained,",we went out.,', "although", "Comparison"),
+        ("We went out,it rained,Although", "although", "Comparison"),
+        ("We sat down,two hours after we came,", "after", "Temporal"),
+        ("It rained.,We left.,", None, None),
+    ],
+)
+def test_a_row_marked_explicit_takes_the_sense_of_its_connective(classify, row, connective, sense):
+    (found,) = classify("-", input=f"arg1,arg2,connective,type\n{row},Explicit\n")
+    assert (found["connective"], found["sense"], found["explicit"]) == (connective, sense, bool(sense))
+    assert bool(sense) != ("unknown connective" in (found["note"] or ""))
+
+
+def test_a_suggested_connective_is_not_read_back_as_a_stated_one(cli, classify, tiny_flags):
+    rows = 'arg1,arg2,type\nIt rained.,"We, however, left.",Explicit\n'
+    voted = cli("classify", "-", "--assume-implicit", "--format", "csv", *tiny_flags, input=rows).stdout
+    assert column(classify("-", input=voted), "connective") == ["however"]
+
+
 def test_an_explicit_standoff_relation_is_read_with_its_connective(classify, cases):
     row = classify(cases / "standoff_latin1")[2]
     assert (row["explicit"], row["connective"], row["sense"]) == (True, "but", "Comparison")
@@ -220,6 +245,15 @@ def test_an_output_never_overwrites_an_input(cli, command, cases, tmp_path):
         runs.append(command("classify", "-", "-o", source, stdin=stdin))
     assert all("is also an input" in run.stderr for run in runs)
     assert source.read_bytes() == (cases / "pairs.csv").read_bytes()
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs file modes and /dev/stdout")
+def test_an_output_keeps_its_permissions_and_is_never_a_pipe(classify, command, cases, tmp_path):
+    (private := tmp_path / "private.csv").touch(0o600)
+    classify(cases / "pairs.csv", "-o", private)
+    assert (private.stat().st_mode & 0o777, private.read_text()[:3]) == (0o600, "id,")
+    run = command("classify", cases / "pairs.csv", "-o", "/dev/stdout", "--format", "csv")
+    assert (run.returncode, "redirect stdout" in run.stderr) == (2, True)
 
 
 def test_the_terminal_view_shows_sense_probability_connective_and_evidence(cli, cases, clean, tiny_flags):

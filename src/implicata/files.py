@@ -26,6 +26,8 @@ def whole(target: StrPath) -> Iterator[Path]:
     scratch = Path(tempfile.mkdtemp(prefix=f".{target.name}.", suffix=".partial", dir=target.parent))
     try:
         yield scratch / target.name
+        if target.exists():
+            shutil.copymode(target, scratch / target.name)
         (scratch / target.name).replace(target)
     finally:
         shutil.rmtree(scratch)

@@ -44,7 +44,7 @@ def check_output(output: Path | None, inputs: Iterable[StrPath | None]) -> None:
             raise InputError("is also an input, and would be overwritten. Choose another name.", output)
     if not target.parent.is_dir():
         raise InputError(f"cannot be written: there is no folder {output.parent}.", output)
-    if target.exists() and not (target.is_file() or target.is_dir()):
+    if output.exists() and not (output.is_file() or output.is_dir()):
         raise InputError("is not an ordinary file. Leave out -o, and redirect stdout instead.", output)
     if not os.access(target if target.exists() else target.parent, os.W_OK):
         raise InputError("cannot be written: permission denied.", output)
