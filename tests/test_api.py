@@ -34,6 +34,13 @@ def test_it_works_with_scikit_learns_other_tools(classifier):
     assert np.isfinite(search.fit(PAIRS, SENSES).cv_results_["mean_test_score"]).all()
 
 
+def test_numbered_labels_are_refused_if_a_class_may_be_missing(classifier):
+    numbers = np.arange(len(PAIRS)) % 4
+    assert classifier.tune(PAIRS, numbers).settings == classifier.tune(PAIRS, SENSES).settings
+    with pytest.raises(InputError, match="by name"):
+        classifier.fit(PAIRS, numbers % 3)
+
+
 def test_predict_is_the_largest_probability(classifier):
     assert (classifier.classes_[classifier.predict_proba(PAIRS).argmax(1)] == classifier.predict(PAIRS)).all()
 

@@ -48,13 +48,20 @@ class Classifier(Options):
 
         return annotate(self, text, **options)
 
-    def tune(self, pairs: Iterable[Any], senses: Iterable[str | Sequence[str]]) -> Tuning:
+    def tune(self, pairs: Iterable[Any], senses: Iterable[Any]) -> Tuning:
         """Finds the settings that suit these labelled pairs. It does not apply them; `fit` does."""
         from implicata.tuning import tune
 
         if self.active_settings.learned:
             raise InputError("These settings came from --learn. Tune again from the defaults, on all your labels.")
-        return tune(self, list(as_pairs(pairs)), self._senses(senses))
+        labels = list(senses)
+        # With a class absent, an encoder of labels numbers the later ones differently from `classes_`.
+        if labels and all(map(_is_number, labels)) and max(labels) != len(self.classes_) - 1:
+            raise InputError(
+                f"The labels are numbers, but the highest is not {len(self.classes_) - 1}, so it is unclear which"
+                " senses they stand for. Give the senses by name."
+            )
+        return tune(self, list(as_pairs(pairs)), self._senses(labels))
 
     def plan(self, pairs: Iterable[Any], *, assume_implicit: bool = False) -> Plan:
         """How many requests these pairs need and how many are cached. Sends nothing."""
@@ -159,10 +166,7 @@ class Classifier(Options):
     def _senses(self, labels: Iterable[Any]) -> list[tuple[str, ...]]:
         """Numbers are places in `classes_`: scikit-learn turns labels into them when it wants probabilities."""
         numbered = dict(enumerate(self.classes_.tolist()))
-        return [
-            parse_senses(numbered.get(int(label), str(label)) if isinstance(label, int | np.integer) else label)
-            for label in labels
-        ]
+        return [parse_senses(numbered.get(label, str(label)) if _is_number(label) else label) for label in labels]
 
     def _complete(self, pairs: Iterable[Any]) -> Iterator[Prediction]:
         """Arrays have no room for a note, so here a failed search is an error."""
@@ -174,3 +178,7 @@ class Classifier(Options):
     def _forget(self, *names: str) -> None:
         for name in names:
             vars(self).pop(name, None)
+
+
+def _is_number(label: object) -> bool:
+    return isinstance(label, int | np.integer)
