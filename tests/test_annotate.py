@@ -252,6 +252,24 @@ def test_dataframes_in_and_out(classifier):
         classifier.annotate([STORY, None])
 
 
+def test_an_open_file_or_a_string_is_read_by_its_markup(classifier, tmp_path, caplog):
+    (notes := tmp_path / "notes.md").write_text("# It rained. We left.\n\nWe sat. We ate.")
+    with notes.open() as opened:
+        for source in (opened, "<!DOCTYPE html><h1>It rained. We left.</h1><p>We sat. We ate.</p>"):
+            assert [(each.arg1.text, each.arg2.text) for each in classifier.annotate(source)] == [
+                ("We sat.", "We ate.")
+            ]
+    assert not caplog.text
+    assert not classifier.annotate(str(notes))
+    assert "pass a Path" in caplog.text
+
+
+def test_a_line_in_another_encoding_spoils_no_other(classifier, tmp_path):
+    lines = ["She didn’t come.\r\n", "The café was shut.\r\n", "It cost £5."]
+    (file := tmp_path / "joined.txt").write_bytes("".join(lines[:2]).encode() + lines[2].encode("cp1252"))
+    assert classifier.annotate(file).text == "".join(lines)
+
+
 def test_files_as_python_users_hold_them(classifier, tmp_path):
     (file := tmp_path / "story.txt").write_text(STORY.replace(". ", ".\n"))
     expected = [(each.arg1, each.arg2) for each in classifier.annotate(file)]

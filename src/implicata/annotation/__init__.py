@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import logging
 import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -13,7 +14,7 @@ from typing import TYPE_CHECKING, Any, overload
 from implicata.annotation.relations import Passage, TextRelation, relations
 from implicata.annotation.sites import clauses
 from implicata.errors import InputError
-from implicata.formats.documents import Document, Markup, list_files, read_document
+from implicata.formats.documents import Document, Markup, list_files, markup_named, read_document
 from implicata.text.sentences import Span
 
 if TYPE_CHECKING:
@@ -23,6 +24,7 @@ __all__ = ["Annotation", "Document", "Passage", "TextRelation", "annotate"]
 
 _IN_NOTEBOOK = 500
 """Relations that a notebook shows, since it saves them all in its file."""
+_LONGEST_PATH = 4096
 
 
 @dataclass(frozen=True)
@@ -116,7 +118,7 @@ def annotate(
 
 def _documents(source: Any, markup: Markup | None, column: str) -> Iterator[Document]:
     if hasattr(source, "read") and not hasattr(source, "items"):  # an open file is one document, not one a line
-        source = source.read()
+        source, markup = source.read(), markup or markup_named(Path(str(getattr(source, "name", ""))))
     if hasattr(source, "columns"):
         names = {str(name).strip().lower(): name for name in source.columns}
         if column.lower() not in names:
@@ -132,6 +134,12 @@ def _documents(source: Any, markup: Markup | None, column: str) -> Iterator[Docu
         if isinstance(text, os.PathLike):
             yield from (read_document(file, markup) for file in list_files([Path(text)])[0])
         elif isinstance(text, str | bytes):
-            yield Document.of(str(name), text, markup or "text")
+            if isinstance(text, str) and _names_file(text):
+                logging.getLogger("implicata").warning("%r is taken as the text. To read the file, pass a Path.", text)
+            yield Document.of(str(name), text, markup)
         else:
             raise InputError(f"Document {name} is {text!r:.60}, which is not text. Use an empty string for none.")
+
+
+def _names_file(text: str) -> bool:
+    return len(text) <= _LONGEST_PATH and bool(markup_named(Path(text))) and os.path.isfile(text)  # noqa: PTH113

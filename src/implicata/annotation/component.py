@@ -27,7 +27,7 @@ class Component:
     def pipe(self, docs: Iterable[Doc], batch_size: int | None = None) -> Iterator[Doc]:
         docs, ahead = tee(docs)
         found: list[TextRelation] | None = None
-        for each in relations(self.classifier, (Document.of("doc", doc.text) for doc in ahead)):
+        for each in relations(self.classifier, (Document.of("doc", doc.text, "text") for doc in ahead)):
             if isinstance(each, Document):
                 if found is not None:
                     yield self._filled(next(docs), found)

@@ -6,13 +6,14 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
+from io import BytesIO
 from itertools import chain
 from pathlib import Path
 from typing import IO, Literal, NamedTuple
 
 from implicata.errors import InputError
 from implicata.files import StrPath
-from implicata.formats.decoding import LONGEST_LINE, decode, decoded_lines
+from implicata.formats.decoding import LONGEST_LINE, decoded_lines
 from implicata.text.markup import html_prose, prose_blocks
 
 Kind = Literal["text", "markdown", "html", "jsonl"]
@@ -133,7 +134,7 @@ class Corpus:
             if len(data := stream.read(LARGEST_PAGE + 1)) > LARGEST_PAGE:
                 self.skip(f"larger than {LARGEST_PAGE // 10**6} MB; split it", file)
             else:
-                yield Document(name, kind, data if kind == "html" else _utf8(decode(data)))
+                yield Document(name, kind, data if kind == "html" else _utf8("".join(self._lines(BytesIO(data), name))))
             return
         lines = self._lines(stream, name)
         first = next(lines, "")

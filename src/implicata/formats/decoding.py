@@ -24,11 +24,16 @@ def decode(data: bytes, *, keep_mark: bool = False) -> str:
     return f"\ufeff{text}" if keep_mark and data.startswith(_MARKS) else text
 
 
+def decoded_by_line(data: bytes, path: StrPath) -> str:
+    """A whole document. A stray byte in another encoding spoils no line but its own."""
+    return "".join(decoded_lines(io.BytesIO(data), path, len(data)))
+
+
 def peekable(stream: IO[bytes]) -> io.BufferedReader:
     return cast(io.BufferedReader, stream if hasattr(stream, "peek") else io.BufferedReader(cast(Any, stream)))
 
 
-def decoded_lines(stream: IO[bytes], path: StrPath) -> Iterator[str]:
+def decoded_lines(stream: IO[bytes], path: StrPath, longest: int = LONGEST_LINE) -> Iterator[str]:
     """Each line with its ending (LF, CRLF or CR), as soon as it has arrived, and with no byte order mark."""
     buffered = peekable(stream)
     start = buffered.peek(4)[:4]
@@ -37,13 +42,13 @@ def decoded_lines(stream: IO[bytes], path: StrPath) -> Iterator[str]:
     reader = io.TextIOWrapper(buffered, encoding, newline="")
     for number in count(1):
         try:
-            line = reader.readline(LONGEST_LINE + 1)
+            line = reader.readline(longest + 1)
         except UnicodeError as error:
             raise InputError(f"is cut short or is not {encoding.upper()}. Save it as UTF-8.", path) from error
         if not line:
             return
         if "\0" in line:
             raise InputError("holds a NUL character, so it is not plain text. Save it as UTF-8.", path, number)
-        if len(line) > LONGEST_LINE:
-            raise InputError(f"has more than {LONGEST_LINE:,} characters. Put one pair on a line.", path, number)
+        if len(line) > longest:
+            raise InputError(f"has more than {longest:,} characters. Put one pair on a line.", path, number)
         yield line.removeprefix("\ufeff") if wide else decode(line.encode("latin-1"))

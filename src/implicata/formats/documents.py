@@ -11,7 +11,7 @@ from typing import Literal, Self, get_args
 
 from implicata.errors import InputError
 from implicata.formats.corpus import STDIN
-from implicata.formats.decoding import decode
+from implicata.formats.decoding import decoded_by_line
 from implicata.text.layout import without_list_markers
 from implicata.text.markup import html_prose, prose_blocks, without_inline_markup
 from implicata.text.sentences import Span, paragraphs, sentences, trimmed
@@ -43,12 +43,14 @@ class Document:
     own_units: Sequence[Span] | None = field(default=None, repr=False)
 
     @classmethod
-    def of(cls, name: str, source: str | bytes, markup: Markup = "text") -> Self:
+    def of(cls, name: str, source: str | bytes, markup: Markup | None = None) -> Self:
+        """Unless it is given, the markup is that of a page if the text opens like one."""
+        markup = markup or ("html" if _opens_page(source) else "text")
         if markup not in get_args(Markup):
             raise InputError(f"markup is {markup!r}. Choose from {', '.join(get_args(Markup))}.")
         if len(source) > LARGEST_DOCUMENT:
             raise InputError(f"is larger than {LARGEST_DOCUMENT // 10**6} MB. Split it into files.", name)
-        text = source if isinstance(source, str) else decode(source)
+        text = source if isinstance(source, str) else decoded_by_line(source, name)
         if "\0" in text:
             raise InputError("is not text that we can read. Save it as UTF-8 text, Markdown or HTML.", name)
         if markup == "html":
@@ -122,6 +124,15 @@ class Document:
         return start, end
 
 
+def markup_named(file: Path) -> Markup | None:
+    return _MARKUPS.get(file.suffix.lower())
+
+
+def _opens_page(source: str | bytes) -> bool:
+    start = source[:1000]
+    return bool(_OPENS_PAGE.match(start if isinstance(start, bytes) else start.encode(errors="replace")))
+
+
 def _with_line_feeds(text: str) -> str:
     """Old Mac files end their lines with a carriage return alone."""
     return re.sub(r"\r(?!\n)", "\n", text)
@@ -141,7 +152,7 @@ def list_files(paths: Iterable[Path]) -> tuple[list[Path], int]:
             for file in sorted(path.rglob("*"))
             if file.is_file() and not any(part.startswith(".") for part in file.relative_to(path).parts)
         ]
-        if not (readable := [file for file in inside if file.suffix.lower() in _MARKUPS]):
+        if not (readable := [file for file in inside if markup_named(file)]):
             raise InputError(f"holds no document. Name the files {', '.join(_MARKUPS)}, or list them.", path)
         files += readable
         others += len(inside) - len(readable)
@@ -159,5 +170,4 @@ def read_document(file: Path, markup: Markup | None = None) -> Document:
     else:
         with file.open("rb") as stream:
             data = stream.read(LARGEST_DOCUMENT + 1)
-    markup = markup or _MARKUPS.get(file.suffix.lower()) or ("html" if _OPENS_PAGE.match(data) else "text")
-    return Document.of("stdin" if file == STDIN else file.as_posix(), data, markup)
+    return Document.of("stdin" if file == STDIN else file.as_posix(), data, markup or markup_named(file))
