@@ -211,7 +211,7 @@ def test_no_cell_is_a_formula(annotate):
 @pytest.mark.parametrize(
     ("name", "content", "message"),
     [
-        ("a.txt", b"\x89PNG\0\0", "is not text"),
+        ("a.txt", b"\x89PNG\0\0", "is not plain text"),
         ("a.pdf", b"%PDF", "is not named as text"),
         ("a.html", b"<div>" * 6000, "nested"),
         ("a.txt", b"a" * 50_001, "Split it"),
