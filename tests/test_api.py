@@ -46,8 +46,8 @@ def test_predict_is_the_largest_probability(classifier):
 
 
 def test_fit_starts_afresh_and_survives_pickling(classifier):
-    once = clone(classifier).fit(PAIRS, SENSES)
-    twice = classifier.fit(PAIRS, SENSES[::-1]).fit(PAIRS, SENSES)
+    once = clone(classifier).fit(PAIRS, ["Contingency"] * len(PAIRS))
+    twice = classifier.fit(PAIRS, ["Expansion"] * len(PAIRS)).fit(PAIRS, ["Contingency"] * len(PAIRS))
     assert twice.settings_ == once.settings_ != Settings.shipped()
     assert (pickle.loads(pickle.dumps(twice)).predict_proba(PAIRS) == once.predict_proba(PAIRS)).all()
 

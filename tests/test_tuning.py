@@ -23,7 +23,25 @@ def test_the_figures_are_those_of_classifying_again(classifier):
     assert tuning.before.accuracy == classifier.score(PAIRS, SENSES)
     assert tuning.after.accuracy == replace(classifier, settings=tuning.settings).score(PAIRS, SENSES)
     assert tuning.after.accuracy > tuning.before.accuracy
+
+
+def test_the_lexical_method_takes_the_best_of_the_grid():
+    tuning = Classifier("lexical", progress=False, metric="accuracy").tune(PAIRS, SENSES)
     assert tuning.after.accuracy >= max(point.accuracy for point in tuning.grid)
+
+
+def test_the_neural_method_moves_on_the_grid_only_for_more_than_luck(tiny):
+    def place(settings):
+        return settings.alpha, settings.beta, settings.gamma, settings.top_n
+
+    usual = Classifier(**tiny, progress=False, metric="accuracy", settings=Settings())
+    nearby = replace(usual, settings=Settings(alpha=0.5, beta=0.2, gamma=0.3))
+    by_luck = usual.tune(PAIRS, nearby.predict(PAIRS))
+    own = next(point for point in by_luck.grid if place(point) == place(usual.settings))
+    assert 0 < max(point.accuracy for point in by_luck.grid) - own.accuracy < len(PAIRS) ** -0.5
+    assert place(by_luck.settings) == place(usual.settings)
+    one_voter = replace(usual, settings=Settings(alpha=0, beta=1, gamma=0, top_n=1))
+    assert place(one_voter.tune(PAIRS, usual.predict(PAIRS)).settings) != place(one_voter.settings)
 
 
 def test_each_score_alone_is_a_corner_of_the_grid(classifier):

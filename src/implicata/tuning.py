@@ -69,7 +69,7 @@ def tune(classifier: Classifier, pairs: Sequence[Pair], senses: Sequence[Sequenc
     if classifier.learn and isinstance(method := classifier.pipeline.method, Neural):
         settings, after = learn(method, revote, start, EVENNESS[metric])
     else:
-        chosen = best_of(points)
+        chosen = best_of(_contenders(points, start, metric, len(revote.kept)))
         labelled = revote.labelled(chosen)
         refitted = (with_priors(replace(chosen, priors=start.priors), labelled, each) for each in EVENNESS.values())
         tried = [(each, revote.score(each)) for each in (start, chosen, *refitted)]
@@ -79,3 +79,11 @@ def tune(classifier: Classifier, pairs: Sequence[Pair], senses: Sequence[Sequenc
     }
     coverage = float(scored[revote.answered].sum() / n)
     return Tuning(settings, revote.score(start), after, alone, points, n, coverage, classifier.learn)
+
+
+def _contenders(points: list[GridPoint], start: Settings, metric: str, pairs: int) -> list[GridPoint]:
+    """The neural method's α, β, γ and N stay unless the grid has better: of 500 points, one always leads by luck."""
+    own = (start.alpha, start.beta, start.gamma, start.top_n)
+    current = next(point for point in points if point[:4] == own)
+    lead = max(aim_of(point, metric) for point in points) - aim_of(current, metric)
+    return points if start.method == "lexical" or lead > 1 / pairs**0.5 + 2 / pairs else [current]
