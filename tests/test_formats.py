@@ -162,6 +162,11 @@ def test_text_too_long_for_a_workbook_is_refused_not_cut(tmp_path):
     assert not list(tmp_path.iterdir())
 
 
+def test_a_combining_accent_stays_in_its_token(tmp_path):
+    write([Result(Relation("A fiance\u0301e came.", "We ate."), Prediction())], "rels", file := tmp_path / "out.rels")
+    assert next(read(file)).rels_row["unit1_txt"] == "A fiance\u0301e came ."
+
+
 def test_a_type_column_counts_only_if_it_holds_relation_types(tmp_path):
     (file := tmp_path / "pairs.csv").write_text("arg1,arg2,type\nA,B,news\nA,B,Explicit\n")
     assert [(each.type, each.extra) for each in read(file)] == [(None, {"type": "news"}), ("explicit", {})]

@@ -23,6 +23,8 @@ def blocks(text, markdown=False):
         ("It rained all night.\r\nMorning\r\n“We left.”", ["It rained all night.", "“We left.”"]),
         ("Part One\nThe Flood\nIt rained all through the night.", ["It rained all through the night."]),
         ("1. The Flood\nIt rained all through the night.", ["It rained all through the night."]),
+        ("Title\nIt\xa0rained\xa0all\xa0night.", ["It\xa0rained\xa0all\xa0night."]),
+        ("Go to\nBluePlanet.org\nand read it.", ["Go to\nBluePlanet.org\nand read it."]),
         (WRAPPED, [WRAPPED]),
         ("Ann: it broke\nDr. Bo Li: I know\nAnn: but why", ["it broke", "I know", "but why"]),
         ("1/4/27, 10:02 - Ann: I fell.\n[4.1.27, 9:03:10 PM] Ann: It hurt.", ["I fell.", "It hurt."]),

@@ -16,7 +16,7 @@ COLUMNS = (
 ).split()
 _GAP = "<*>"
 _MASKED = re.compile(r"[\W_]*")
-_TOKEN = re.compile(r"\w+(?:['’]\w+)*|[^\w\s\ufeff]")
+_TOKEN = re.compile(r"\w[\w\u0300-\u036f]*(?:['’]\w[\w\u0300-\u036f]*)*|[^\w\s\ufeff]")
 
 
 def is_header(line: str) -> bool:

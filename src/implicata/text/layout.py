@@ -83,7 +83,7 @@ def _between_headings(text: str, start: int, end: int) -> Iterator[Span]:
     """Word processors leave no blank line around a heading. It is far shorter than a wrapped line would be."""
     lines, position, may_be_heading = text[start:end].split("\n"), start, True
     for at, line in enumerate(lines[:-1]):
-        finished, next_word = _is_finished(line), lines[at + 1].lstrip(" \t\"'“‘").partition(" ")[0]
+        finished, next_word = _is_finished(line), "".join(lines[at + 1].split(maxsplit=1)[:1]).lstrip("\"'“‘")
         is_heading = (
             may_be_heading
             and not finished
