@@ -29,7 +29,8 @@ def blocks(text, markdown=False):
         ("Ann: it broke\nDr. Bo Li: I know\nAnn: but why", ["it broke", "I know", "but why"]),
         ("1/4/27, 10:02 - Ann: I fell.\n[4.1.27, 9:03:10 PM] Ann: It hurt.", ["I fell.", "It hurt."]),
         ("SPEAKER 1 (00:12): Go on.\n\nSPEAKER 1 (00:15): I\nwaited.", ["Go on.", "I\nwaited."]),
-        ("log of\nAnn: hi\nAnn: hello", ["log of", "hi", "hello"]),
+        ("Ann: It broke.\nHowever: it ran.\nAnn: Good.", ["It broke.\nHowever: it ran.", "Good."]),
+        ("We saw Star\nWars: it was long. Star\nWars: no.", ["We saw Star\nWars: it was long. Star\nWars: no."]),
         ("Star Wars: A New Hope came out.", ["Star Wars: A New Hope came out."]),
         ("it rained so we left", ["it rained so we left"]),
         ("we sat down\n\nwe ate", ["we sat down", "we ate"]),
@@ -39,6 +40,21 @@ def blocks(text, markdown=False):
 )
 def test_plain_text(text, expected):
     assert blocks(text) == expected
+
+
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+@pytest.mark.parametrize(
+    "line",
+    [
+        *(f"Shares rose.{mark}" for mark in ("²", "[4][5][6]", "»", "[citation needed]", " (Reuters)", " Sad :(")),
+        "We paid £40 (drinks included)",
+        "Can you take a look",
+    ],
+)
+def test_a_short_sentence_is_no_heading(line, gap):
+    long = "The board met in the morning and stayed until the cleaners arrived at night."
+    text = gap.join([long, line, long])
+    assert gap.join(blocks(text)) == text
 
 
 @pytest.mark.parametrize("line_end", ["\n", "\r\n"])
@@ -59,6 +75,7 @@ def test_toml_front_matter_is_not_prose():
         ["It was lost :( We waited.", "Nobody came.", "We left :)"],
         ["It was lost (again.", "We waited.", "We could a) stay or b) go."],
         ["It shut (see Smith et al. 2004; Univ. Press, Fig. A) in May.", "We left."],
+        ["It is known (shown in suppl. Table 3) and sung (Mamma mia! Here We Go).", "See vol.2 Chapter 3."],
         ["He lives at No.10 Downing Street.", "It costs 3.50 Euros."],
     ],
 )
@@ -72,6 +89,8 @@ def test_footnote_marks_and_stray_brackets_merge_no_sentences(expected):
     [
         ["It ignores `a.b; it is c. D` keys.", "`jq` reads them."],
         ["We use ``x` and it fails``.", "The `if` it holds is odd."],
+        ["The error reads `File not found.`", "Restart it."],
+        ["I don`t know.", "We can`t say."],
         ["Many stop taking it.<sup>3</sup>", "Doctors worry."],
     ],
 )

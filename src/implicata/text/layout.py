@@ -1,8 +1,10 @@
 """Finds the prose in plain text, where only the layout shows headings, list items and speakers."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator
 
+from implicata.text.lexicon import lexicon
 from implicata.text.sentences import Span, paragraphs, trimmed
 
 _BULLET = r"[-*+•◦▪‣–]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z])\."
@@ -11,7 +13,8 @@ _SPEAKER = rf"(?:{_TIME})?([A-ZÀ-Þ][\w.'’-]{{0,24}}(?: [A-ZÀ-Þ\d][\w.'’-
 _LIST_MARKER = re.compile(rf"^[^\S\n]*+(?:{_BULLET})[^\S\n]+", re.MULTILINE)
 _LIST_MARKER_OR_SPEAKER = re.compile(rf"^[^\S\n]*+(?:{_BULLET}|{_SPEAKER})[^\S\n]+", re.MULTILINE)
 _TURN = re.compile(rf"\n{_SPEAKER}[^\S\n]")
-_ENDS_SENTENCE = re.compile(r"[.!?…:;,—–-][\"'”’)\]*_\d\[]{0,6}$")
+_ENDS_SENTENCE = re.compile(r"[.!?…:;,—–-][\"'”’»)\]*_\d¹²³⁰⁴-⁹\[]{0,6}$")
+_STOP_OR_SUBJECT = re.compile(r"[a-z)”\"][.!?…](?![a-z])|\b(?:I|[Ww]e|[Yy]ou|[Ss]he|[Hh]e|[Ii]t|[Tt]hey) [a-z]")
 _INLINE_NUMBER = re.compile(r"(?<=[.!?:;])\s{1,9}\(?(\d{1,2})[.)]\s+(?=\D)")
 _LONGEST_HEADING = 80
 
@@ -39,22 +42,31 @@ def _follows_one(text: str, start: int) -> bool:
 
 
 def _items(text: str) -> Iterator[Span]:
-    last, speakers = len(text.rstrip()), _TURN.findall(f"\n{text}")
-    # "Star Wars: ..." may open a line of prose, but a speaker comes back.
-    markers = _LIST_MARKER_OR_SPEAKER if len(set(speakers)) < len(speakers) else _LIST_MARKER
+    last, speakers = len(text.rstrip()), _speakers(text)
+    markers = _LIST_MARKER_OR_SPEAKER if speakers else _LIST_MARKER
     for start, end in paragraphs(text):
         in_list = False
         for marker in markers.finditer(text, _line_start(text, start), end):
+            if marker.lastindex and marker[1] not in speakers:
+                continue
             # A wrapped line may start with a dash or a number too, but then the line before is unfinished.
             if (
                 in_list
-                or marker.lastindex  # a speaker
                 or marker.start() <= start
                 or _is_finished(text[max(start, marker.start() - 20) : marker.start()])
             ):
                 yield start, max(start, marker.start())
                 start, in_list = marker.end(), True
         yield (start if in_list else _after_heading(text, *trimmed(text, start, end), last)), end
+
+
+def _speakers(text: str) -> set[str]:
+    """A line of prose may open with "However:" or "Star Wars:". In a transcript, most labels come back."""
+    labels = Counter(_TURN.findall(f"\n{text}"))
+    recurring = {label for label, count in labels.items() if count > 1}
+    if not recurring or 2 * sum(labels[label] for label in recurring) <= labels.total():
+        return set()
+    return recurring | {label for label in labels if label.lower() not in lexicon().lower_case}
 
 
 def _line_start(text: str, position: int) -> int:
@@ -67,6 +79,11 @@ def _is_finished(text: str) -> bool:
     return bool(_ENDS_SENTENCE.search(text.rstrip()[-10:]))
 
 
+def _is_prose(line: str) -> bool:
+    """To drop a sentence is worse than to keep a heading, so any sign of one counts."""
+    return _is_finished(line) or line.lstrip()[:1].islower() or bool(_STOP_OR_SUBJECT.search(line))
+
+
 def _after_heading(text: str, start: int, end: int, last: int) -> int:
     """Where a paragraph's prose starts. A heading is underlined, or a short, unfinished line alone above text."""
     line, _, rest = text[start : min(end, start + 4 * _LONGEST_HEADING)].partition("\n")
@@ -75,25 +92,24 @@ def _after_heading(text: str, start: int, end: int, last: int) -> int:
         return start
     if following and not following.strip("=-~*"):
         return start + len(line) + 1 + len(rest.partition("\n")[0])
-    is_prose = following or (_is_finished(line) and not (line.isupper() and line.rstrip().endswith(".")))
-    return start if is_prose else start + len(line)
+    is_capitals_with_stop = line.isupper() and line.rstrip().endswith(".")
+    return start if following or (_is_prose(line) and not is_capitals_with_stop) else start + len(line)
 
 
 def _between_headings(text: str, start: int, end: int) -> Iterator[Span]:
     """Word processors leave no blank line around a heading. It is far shorter than a wrapped line would be."""
     lines, position, may_be_heading = text[start:end].split("\n"), start, True
     for at, line in enumerate(lines[:-1]):
-        finished, next_word = _is_finished(line), "".join(lines[at + 1].split(maxsplit=1)[:1]).lstrip("\"'“‘")
+        next_word = "".join(lines[at + 1].split(maxsplit=1)[:1]).lstrip("\"'“‘")
         is_heading = (
             may_be_heading
-            and not finished
             and len(line) <= _LONGEST_HEADING
             and len(line) + max(len(line), len(next_word)) < max(map(len, lines[max(0, at - 1) : at + 3]))
-            and not line.lstrip()[:1].islower()
+            and not _is_prose(line)
             and next_word[:1].isupper()
         )
         if is_heading:
             yield start, position
             start = position + len(line) + 1
-        position, may_be_heading = position + len(line) + 1, finished or is_heading
+        position, may_be_heading = position + len(line) + 1, is_heading or _is_finished(line)
     yield start, end

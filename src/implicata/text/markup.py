@@ -17,7 +17,7 @@ _INLINE_MARKUP = re.compile(
     r"|\[![A-Z]{3,9}\]|(?<=[.!?,;])<sup>.{0,200}?</sup>"
     r"|\[(?=[^\[\]]{0,500}\][(\[])|</?[a-z][^<>]{0,500}>|(?<=\n)[ >]{0,20}>|[*`]+|~~|\b_+|(?<!_)_++\b"
 )
-_INLINE_CODE = re.compile(r"(?<!`)(`{1,3})[^`].{0,300}?(?<!`)\1(?!`)", re.DOTALL)
+_INLINE_CODE = re.compile(r"(?<![\w`])(`{1,3})(?![`\d]).{1,300}?((?<=[a-z])[.!?])?(?<!`)\1(?!`)", re.DOTALL)
 DEEPEST_NESTING = 5_000
 """Open HTML elements. The parser looks through them all at each stray end tag."""
 
@@ -43,11 +43,17 @@ def without_inline_markup(text: str, blocks: Iterable[Span]) -> str:
     """
     pieces, position = [], 0
     for start, end in blocks:
-        named = _INLINE_CODE.sub(lambda code: "X".ljust(len(code.group()), "x"), text[start:end])
+        named = _INLINE_CODE.sub(_as_name, text[start:end])
         blanked = _INLINE_MARKUP.sub(lambda mark: " " * len(mark.group()), named)
         pieces += [text[position:start], blanked]
         position = end
     return "".join([*pieces, text[position:]])
+
+
+def _as_name(code: re.Match[str]) -> str:
+    """A stop at the end of the code is kept, as it may end the sentence too."""
+    ending = f"{code[2]}{' ' * len(code[1])}" if code[2] else ""
+    return "X".ljust(len(code.group()) - len(ending), "x") + ending
 
 
 def html_text(data: bytes | str) -> str:

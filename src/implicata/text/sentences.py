@@ -14,7 +14,8 @@ _WINDOW = 10_000
 _FOOTNOTE = re.compile(
     r"[.!?](?<=[a-z)”\"].)(?:(?:\[[^\[\]]{1,30}\])+|[¹²³⁰⁴-⁹\d]{1,3}(?:[,–-][¹²³⁰⁴-⁹\d]{1,3})*)(?=\s+[A-Z“\"])"
 )
-_BRACKET_OVER_STOP = re.compile(r"[(\[](?=[^()\[\]]{0,2000}?\b[a-z]{3,20}[.!?]\s+[A-Z])")
+# One stop inside brackets is often an abbreviation or a title. Two show that whole sentences are there.
+_BRACKET_OVER_SENTENCES = re.compile(r"[(\[](?=(?>[^()\[\]]{0,2000}?[a-z]{2}[.!?]\s+[A-Z]){2})")
 _SPACE = re.compile(r"\s")
 # The splitter ends a sentence after these, which usually introduce a number.
 _ABBREVIATION = re.compile(r"\b(?:approx|est|ca|vol|pp|ch|sec|eq|ref|tel)\.$", re.IGNORECASE)
@@ -71,11 +72,11 @@ def _plain(paragraph: str) -> str:
     plain = plain.replace('"', " ").replace("“", " ").replace("”", " ").replace("‘", " ")
     if "'" in plain:
         plain = f" {plain}".replace(" '", "  ").replace("\n'", "\n ")[1:]
-    return _BRACKET_OVER_STOP.sub(" ", plain)
+    return _BRACKET_OVER_SENTENCES.sub(" ", plain)
 
 
 def _runs_on(paragraph: str, stop: int, gap: int, following: str) -> bool:
     """Whether a stop ends only a quotation (“Go!” she said) or an abbreviation (approx. 3)."""
-    if following.isdigit():
+    if following.isdigit() or paragraph[stop].isdigit():
         return bool(_ABBREVIATION.search(paragraph, max(0, stop - 8), stop))
     return gap > stop and following.islower()
