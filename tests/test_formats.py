@@ -81,8 +81,9 @@ def test_every_way_of_saving_gives_the_same_rows(rows_of, way):
 
 @pytest.mark.parametrize("separator", [",", "\t"])
 def test_quotes_escaped_as_r_writes_them(rows_of, separator):
-    data = '"arg1"|"arg2"\n"He said \\"no\\" twice."|"\\"Go\\""\n"C:\\"|"B"\n'.replace("|", separator)
-    assert [row[1:3] for row in rows_of(data)] == [['He said "no" twice.', '"Go"'], ["C:\\", "B"]]
+    rows = [['He said "no" twice.', '"Go"'], ["It rained.", 'We left."'], ['One\n"two"', 'a "b"\n"c"'], ["A", "B"]]
+    lines = (separator.join('"' + cell.replace('"', '\\"') + '"' for cell in row) for row in [HEADER[1:3], *rows])
+    assert [row[1:3] for row in rows_of("\n".join(lines))] == rows
 
 
 def test_spaces_after_typed_commas(rows_of):

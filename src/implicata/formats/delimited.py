@@ -4,7 +4,6 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
 from itertools import islice
 from typing import IO, Any
 
@@ -43,28 +42,31 @@ def _rows(lines: Iterator[str], line: int, separator: str, padded: bool, width: 
             taken.append(text)
         return text
 
-    def start_reading() -> Iterator[list[str]]:
-        return csv.reader(iter(next_line, ""), delimiter=separator, skipinitialspace=padded, strict=True)
+    def give_back(kept: int) -> None:
+        put_back.extendleft(reversed(taken[kept:]))
+        del taken[kept:]
 
-    reader = start_reading()
+    def next_row(source: Iterator[str]) -> list[str] | None:
+        try:
+            return next(csv.reader(source, delimiter=separator, skipinitialspace=padded, strict=True), [])
+        except csv.Error:
+            return None
+
     while True:
         line += 1
         taken.clear()
-        try:
-            cells: list[str] | None = next(reader)
-        except StopIteration:
+        cells = next_row(iter(next_line, ""))
+        if not taken:
             return
-        except csv.Error:
-            cells = None
-        if cells is None and len(taken) == 1:
-            cells = _with_escaped_quotes(taken[0], separator, width)
+        # R's write.table puts a backslash before a quote, where other programs double it.
+        if cells is None and any('\\"' in text for text in taken):
+            give_back(0)
+            cells = next_row(text.replace('\\"', '""') for text in iter(next_line, ""))
         # Spreadsheets quote the cells of a TSV file. Scripts do not, and then a quote is only a quote.
         swallowed_rows = len(taken) > 1 and all(text.count("\t") == width - 1 for text in taken if text.strip())
         if separator == "\t" and (cells is None or swallowed_rows or len(cells) < taken[0].count("\t") + 1 == width):
             cells = taken[0].rstrip("\r\n").split("\t")
-            put_back.extendleft(reversed(taken[1:]))
-            del taken[1:]
-            reader = start_reading()
+            give_back(1)
         if cells is None:
             raise InputError(
                 'has a quote that does not enclose a whole cell. Write one as "She said ""no"" twice".', path, line
@@ -76,14 +78,6 @@ def _rows(lines: Iterator[str], line: int, separator: str, padded: bool, width: 
             raise InputError(f"does not have the header's {width} cells, but {len(cells)}. {fix}.", path, line)
         yield line, cells
         line += len(taken) - 1
-
-
-def _with_escaped_quotes(line: str, separator: str, width: int) -> list[str] | None:
-    """R's write.table puts a backslash before a quote, where other programs double it."""
-    with suppress(csv.Error):
-        cells = next(csv.reader([line.replace('\\"', '""')], delimiter=separator, strict=True))
-        return cells if len(cells) == width else None
-    return None
 
 
 def write(rows: Iterable[Sequence[Any]], stream: IO[str], separator: str) -> None:
