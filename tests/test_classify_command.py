@@ -190,6 +190,10 @@ def test_a_pair_that_its_file_calls_implicit_is_voted_on(classify):
         ('"Although it rained,",we went out.,', "although", "Comparison"),
         ("We went out,it rained,Although", "although", "Comparison"),
         ("We sat down,two hours after we came,", "after", "Temporal"),
+        ("Sales rose.,in fact profits fell.,But", "but", "Comparison"),
+        ("We left,that man was ill,only because", "because", "Contingency"),
+        ("We will go,it is dry,if then", "if", "Contingency"),
+        ("It works,we know,insofar as", None, None),
         ("It rained.,We left.,", None, None),
     ],
 )
@@ -197,6 +201,13 @@ def test_a_row_marked_explicit_takes_the_sense_of_its_connective(classify, row, 
     (found,) = classify("-", input=f"arg1,arg2,connective,type\n{row},Explicit\n")
     assert (found["connective"], found["sense"], found["explicit"]) == (connective, sense, bool(sense))
     assert bool(sense) != ("unknown connective" in (found["note"] or ""))
+
+
+@pytest.mark.parametrize("format", ["csv", "rels", "pdtb"])
+def test_a_named_connective_survives_our_own_formats(classify, tmp_path, format):
+    rows = "arg1,arg2,connective,type\nWe left,it rained,because,Explicit\nIt rained.,But we left.,but,Explicit\n"
+    classify("-", "--format", format, "-o", tmp_path / "out", input=rows)
+    assert column(classify(tmp_path / "out"), "connective") == ["because", "but"]
 
 
 def test_a_suggested_connective_is_not_read_back_as_a_stated_one(cli, classify, tiny_flags):

@@ -11,7 +11,7 @@ from implicata.parallel import chunks, ordered_map, worker_threads
 from implicata.ranking.verdict import Judge
 from implicata.retrieval.queries import Queries, QueryKind, make_queries
 from implicata.retrieval.source import FailedSearch, Hits, Source
-from implicata.retrieval.stated import held_example, opening_example
+from implicata.retrieval.stated import explicit_example, opening_example
 from implicata.text.form import form_of, is_fronted
 from implicata.text.joint import core
 from implicata.text.language import looks_english
@@ -57,12 +57,12 @@ def opened(item: Pair | Example, assume_implicit: bool, kind: str, judge: Judge)
         case.prediction = judge.unanswered(f"{empty} no words")
     elif not looks_english(f"{arg1} {arg2}"):
         case.prediction = judge.unanswered("unsupported: the text does not look like English")
+    elif may_be_explicit and isinstance(item, ExplicitPair):
+        case.stated = explicit_example(arg1, arg2, item.connective)
+        if not case.stated:
+            case.prediction = judge.unanswered("unknown connective: the row is marked explicit, but has none we know")
     elif may_be_explicit and (stated := opening_example(arg1, arg2)):
         case.stated = stated
-    elif may_be_explicit and isinstance(item, ExplicitPair):
-        case.stated = held_example(arg1, arg2)
-        if not case.stated:
-            case.prediction = judge.unanswered("unknown connective: the row is marked explicit, but holds none we know")
     else:
         pair = Pair(arg1, arg2)
         case.form, case.fronted = form_of(pair), is_fronted(pair)

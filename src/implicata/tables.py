@@ -6,7 +6,7 @@ from typing import Any
 
 from implicata.errors import InputError
 from implicata.formats.relation import folded
-from implicata.types import Pair
+from implicata.types import ExplicitPair, ImplicitPair, Pair
 
 
 def as_pairs(rows: Iterable[Any]) -> Iterator[Pair]:
@@ -20,7 +20,8 @@ def as_pairs(rows: Iterable[Any]) -> Iterator[Pair]:
             row = [row[name] for name in _text_columns(list(row))]
         if isinstance(row, str) or not hasattr(row, "__len__") or len(row) != 2:
             raise InputError(f"Pair {number} is {row!r:.60}. Give two texts, as in (arg1, arg2).")
-        yield (type(row) if isinstance(row, Pair) else Pair)(*(_text(cell, number) for cell in row))
+        pair = Pair(*(_text(cell, number) for cell in row))
+        yield row if isinstance(row, ImplicitPair | ExplicitPair) else pair
 
 
 def _text_columns(names: list[Any]) -> list[Any]:

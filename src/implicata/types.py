@@ -18,7 +18,10 @@ class ImplicitPair(Pair):
 
 
 class ExplicitPair(Pair):
-    """A pair that is known to hold its connective, so that is sought wherever it may stand."""
+    """A pair that is known to have a connective, so that is sought wherever it may stand."""
+
+    connective: str | None = None
+    """As its file names it."""
 
 
 class Example(NamedTuple):

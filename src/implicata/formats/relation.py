@@ -59,10 +59,17 @@ class Relation:
         if self.unusable:
             return Pair("", "")
         if self.type == "explicit" and self.connective:
-            opens = f"{self.arg2} ".lower().replace(",", " ").startswith(f"{self.connective} ".lower())
-            return ExplicitPair(self.arg1, self.arg2 if opens else f"{self.connective} {self.arg2}")
+            pair = ExplicitPair(self.arg1, self.arg2)
+            pair.connective = self.connective
+            return pair
         kind = {"implicit": ImplicitPair, "explicit": ExplicitPair}.get(self.type or "", Pair)
         return kind(self.arg2, self.arg1) if self.arg2_first else kind(self.arg1, self.arg2)
+
+    @property
+    def connective_apart(self) -> str | None:
+        """The connective, if Arg2 does not hold it. A format that has only text must write it before Arg2."""
+        held = self.connective and re.search(rf"\b{re.escape(self.connective)}\b", self.arg2, re.IGNORECASE)
+        return None if held else self.connective
 
     @property
     def place(self) -> str:

@@ -105,7 +105,8 @@ class _Numbering:
 
     def units(self, relation: Relation) -> dict[str, str]:
         if self._text is None:
-            texts = (relation.arg2, relation.arg1) if relation.arg2_first else (relation.arg1, relation.arg2)
+            arg2 = " ".join(filter(None, [relation.connective_apart, relation.arg2]))
+            texts = (arg2, relation.arg1) if relation.arg2_first else (relation.arg1, arg2)
             units = [[self._following(text)] for text in texts]
         else:
             # A unit includes its connective.

@@ -95,11 +95,24 @@ def write(results: Iterable[Result], folder: Path) -> None:
             length = raw.write(text or "")
             for relation, prediction in group:
                 if text is None:  # pairs with no document are laid out to make one
-                    middle = length + len(relation.arg1)
-                    spans = ((length, middle),), ((middle + 1, middle + 1 + len(relation.arg2)),)
-                    relation = replace(relation, arg1_spans=spans[0], arg2_spans=spans[1], connective_spans=())
-                    length += raw.write(f"{relation.arg1} {relation.arg2}\n\n")
+                    relation, passage = _laid_out(relation, length)
+                    length += raw.write(passage)
                 gold.write(_line(Result(relation, prediction)))
+
+
+def _laid_out(relation: Relation, start: int) -> tuple[Relation, str]:
+    """The relation as a paragraph that starts at an offset."""
+    connective = relation.connective_apart
+    joint = f" {connective} " if connective else " "
+    middle = start + len(relation.arg1)
+    second = middle + len(joint)
+    placed = replace(
+        relation,
+        arg1_spans=((start, middle),),
+        connective_spans=((middle + 1, second - 1),) if connective else (),
+        arg2_spans=((second, second + len(relation.arg2)),),
+    )
+    return placed, f"{relation.arg1}{joint}{relation.arg2}\n\n"
 
 
 def _line(result: Result) -> str:

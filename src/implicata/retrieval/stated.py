@@ -1,11 +1,14 @@
 """The connective that a pair's own texts hold."""
 
-from implicata.retrieval.connectives import Use
+import re
+
+from implicata.retrieval.connectives import CONNECTIVES, Use
 from implicata.retrieval.miner import LONGEST_SENTENCE, mentions, opening_connective
 from implicata.retrieval.usage import ADVERBIALS, DEPENDENT
 from implicata.text.joint import core
 from implicata.types import Example
 
+_LONGEST_CONNECTIVE = max(len(text.split()) for text in CONNECTIVES)
 _MODIFIERS = 3
 """Words that may stand before a subordinator, as in "two days after"."""
 
@@ -16,8 +19,25 @@ def opening_example(arg1: str, arg2: str) -> Example | None:
     return Example(arg1, opening[0].text, opening[1], "") if opening and core(opening[1]) else None
 
 
-def held_example(arg1: str, arg2: str) -> Example | None:
-    """For a pair known to be explicit: its likeliest connective, which may be "and", medial, or fronted in Arg1."""
+def explicit_example(arg1: str, arg2: str, named: str | None) -> Example | None:
+    """For a pair known to be explicit. None if its connective is not one that we know."""
+    if not named:
+        return opening_example(arg1, arg2) or _held_example(arg1, arg2)
+    word = _head(core(named).lower())
+    rest = re.sub(rf"^{re.escape(core(named))}\b", "", arg2, flags=re.IGNORECASE)
+    return Example(arg1, word, core(rest) or arg2, "") if word else None
+
+
+def _head(phrase: str) -> str | None:
+    """The PDTB names a connective with its modifiers and partners: "only because", "either or", "if then"."""
+    words = (phrase.removesuffix(" then") if phrase.startswith("if ") else phrase).split()
+    endings = (" ".join(words[at:]) for at in range(len(words))[-_LONGEST_CONNECTIVE:])
+    # What comes before "as" changes its sense: "insofar as".
+    return next((each for each in endings if each in CONNECTIVES and (each != "as" or len(words) == 1)), None)
+
+
+def _held_example(arg1: str, arg2: str) -> Example | None:
+    """The likeliest connective, which may be "and", medial, or fronted in Arg1."""
     found = []
     for other, own in ((arg1, arg2), (arg2, arg1)):
         for connective, (start, end) in mentions(own, (0, min(len(own), LONGEST_SENTENCE))):
