@@ -37,8 +37,10 @@ def test_it_works_with_scikit_learns_other_tools(classifier):
 def test_numbered_labels_are_refused_if_a_class_may_be_missing(classifier):
     numbers = np.arange(len(PAIRS)) % 4
     assert classifier.tune(PAIRS, numbers).settings == classifier.tune(PAIRS, SENSES).settings
-    with pytest.raises(InputError, match="by name"):
-        classifier.fit(PAIRS, numbers % 3)
+    for call in (classifier.fit, classifier.score):
+        with pytest.raises(InputError, match="by name"):
+            call(PAIRS, numbers % 3)
+    assert classifier.fit(PAIRS, numbers).score(PAIRS[:2], numbers[:2]) == classifier.score(PAIRS[:2], SENSES[:2])
 
 
 def test_predict_is_the_largest_probability(classifier):

@@ -54,14 +54,7 @@ class Classifier(Options):
 
         if self.active_settings.learned:
             raise InputError("These settings came from --learn. Tune again from the defaults, on all your labels.")
-        labels = list(senses)
-        # With a class absent, an encoder of labels numbers the later ones differently from `classes_`.
-        if labels and all(map(_is_number, labels)) and max(labels) != len(self.classes_) - 1:
-            raise InputError(
-                f"The labels are numbers, but the highest is not {len(self.classes_) - 1}, so it is unclear which"
-                " senses they stand for. Give the senses by name."
-            )
-        return tune(self, list(as_pairs(pairs)), self._senses(labels))
+        return tune(self, list(as_pairs(pairs)), self._senses(senses))
 
     def plan(self, pairs: Iterable[Any], *, assume_implicit: bool = False) -> Plan:
         """How many requests these pairs need and how many are cached. Sends nothing."""
@@ -106,7 +99,7 @@ class Classifier(Options):
 
     def score(self, X: Iterable[Any], y: Iterable[str | Sequence[str]]) -> float:
         """Accuracy: a prediction is right if it is any of the pair's senses. Pairs without one are left out."""
-        golds = (at_level(senses, self.level, self.inventory) for senses in self._senses(y))
+        golds = (at_level(senses, self.level, self.inventory) for senses in self._senses(y, "settings_" in vars(self)))
         return float(np.mean([sense in gold for sense, gold in zip(self.predict(X), golds, strict=True) if gold]))
 
     @property
@@ -163,9 +156,16 @@ class Classifier(Options):
     def _parts(self) -> Parts:
         return Parts(self, vars(self).get("settings_"))
 
-    def _senses(self, labels: Iterable[Any]) -> list[tuple[str, ...]]:
+    def _senses(self, labels: Iterable[Any], may_be_fold: bool = False) -> list[tuple[str, ...]]:
         """Numbers are places in `classes_`: scikit-learn turns labels into them when it wants probabilities."""
-        numbered = dict(enumerate(self.classes_.tolist()))
+        labels, numbered = list(labels), dict(enumerate(self.classes_.tolist()))
+        # With a class absent, a label encoder numbers the later ones differently from `classes_`.
+        if not may_be_fold and labels and all(map(_is_number, labels)) and max(labels) != len(numbered) - 1:
+            raise InputError(
+                f"The labels are numbers, and none is {len(numbered) - 1}, so it is unclear which senses they stand"
+                " for. Give the senses by name. cross_val_predict turns names into numbers, so it needs every"
+                " class in every training fold: use StratifiedKFold."
+            )
         return [parse_senses(numbered.get(label, str(label)) if _is_number(label) else label) for label in labels]
 
     def _complete(self, pairs: Iterable[Any]) -> Iterator[Prediction]:

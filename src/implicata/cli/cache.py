@@ -71,9 +71,14 @@ def export(
 ) -> None:
     """Write the replies to one file, which `--cache OUTPUT --offline` replays."""
     from implicata.cache.transfer import export_replies
+    from implicata.formats.documents import markup_named
 
+    if any(markup_named(Path(path)) in ("markdown", "html") for path in inputs.paths):
+        raise click.UsageError("--for takes pairs. For a document, use --for-document.")
     if bool(inputs.paths or documents) != bool(options["backends"]):
-        raise click.UsageError("--for FILE and --backend NAME go together. Give both, or neither to export all.")
+        raise click.UsageError(
+            "Give --backend NAME together with --for or --for-document, or none of them to export all."
+        )
     with _opened(options["cache"]) as store:
         check_output(output, [store.path, *inputs.paths, *documents])
         if output.exists() and not force:
