@@ -264,6 +264,11 @@ def test_an_open_file_or_a_string_is_read_by_its_markup(classifier, tmp_path, ca
     assert "pass a Path" in caplog.text
 
 
+def test_a_semicolon_between_citations_is_no_relation(classifier):
+    found = classifier.annotate("It is known to work (Smith 2004; Jones 2005) and it is cheap.")
+    assert [(each.type, each.connective) for each in found] == [("explicit", "and")]
+
+
 def test_a_line_in_another_encoding_spoils_no_other(classifier, tmp_path):
     lines = ["She didn’t come.\r\n", "The café was shut.\r\n", "It cost £5."]
     (file := tmp_path / "joined.txt").write_bytes("".join(lines[:2]).encode() + lines[2].encode("cp1252"))

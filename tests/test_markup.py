@@ -76,6 +76,7 @@ def test_toml_front_matter_is_not_prose():
         ["It was lost (again.", "We waited.", "We could a) stay or b) go."],
         ["It shut (see Smith et al. 2004; Univ. Press, Fig. A) in May.", "We left."],
         ["It is known (shown in suppl. Table 3) and sung (Mamma mia! Here We Go).", "See vol.2 Chapter 3."],
+        ["We asked experts (e.g. Prof. Smith, incl. Dr Jones) in May.", "We left."],
         ["He lives at No.10 Downing Street.", "It costs 3.50 Euros."],
     ],
 )

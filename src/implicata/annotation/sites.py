@@ -107,6 +107,7 @@ def _in_sentence(text: str, sentence: Span, previous: Span | None, tags: Tags) -
         stop.end()
         for stop in _STOP.finditer(text, *sentence)
         if opens_clause(opening_words(text, stop.end(), sentence[1]))
+        and text.count("(", sentence[0], stop.start()) <= text.count(")", sentence[0], stop.start())
         and not sure_verbs().isdisjoint(spaced(text[sentence[0] : stop.start()]).split())
     }
     found += (_around(text, at, [sentence[0], *tags.boundaries()[1:], sentence[1]]) for at in joints - stated)

@@ -15,7 +15,7 @@ _FOOTNOTE = re.compile(
     r"[.!?](?<=[a-z)”\"].)(?:(?:\[[^\[\]]{1,30}\])+|[¹²³⁰⁴-⁹\d]{1,3}(?:[,–-][¹²³⁰⁴-⁹\d]{1,3})*)(?=\s+[A-Z“\"])"
 )
 # One stop inside brackets is often an abbreviation or a title. Two show that whole sentences are there.
-_BRACKET_OVER_SENTENCES = re.compile(r"[(\[](?=(?>[^()\[\]]{0,2000}?[a-z]{2}[.!?]\s+[A-Z]){2})")
+_BRACKET_OVER_SENTENCES = re.compile(r"[(\[](?=(?>[^()\[\]]{0,2000}?\b[a-z]{2,20}[.!?]\s+[A-Z]){2})")
 _SPACE = re.compile(r"\s")
 # The splitter ends a sentence after these, which usually introduce a number.
 _ABBREVIATION = re.compile(r"\b(?:approx|est|ca|vol|pp|ch|sec|eq|ref|tel)\.$", re.IGNORECASE)
@@ -50,9 +50,7 @@ def sentences(text: str, start: int = 0, end: int | None = None) -> list[Span]:
 
 
 def _split(text: str, start: int, end: int) -> list[Span]:
-    # A footnote mark stays with its sentence, so no space inside one is a place to cut.
-    paragraph = _FOOTNOTE.sub(lambda mark: mark.group().replace(" ", "_"), text[start:end])
-    unquoted = _plain(paragraph)
+    paragraph, unquoted = _prepared(text[start:end])
     if len(pieces := sentencex.segment("en", unquoted)) < 2:
         return [trimmed(text, start, start + len(paragraph))] if paragraph.strip() else []
     cuts, position = [0], 0
@@ -66,13 +64,18 @@ def _split(text: str, start: int, end: int) -> list[Span]:
     return [span for span in spans if span[0] < span[1]]
 
 
-def _plain(paragraph: str) -> str:
-    """With spaces for what stops the splitter: it never cuts before a footnote mark, or inside quotes or brackets."""
-    plain = _FOOTNOTE.sub(lambda mark: mark.group()[0].ljust(len(mark.group())), paragraph)
+def _prepared(paragraph: str) -> tuple[str, str]:
+    """The text in which to seek a space to cut at, and the text for the splitter. Neither moves an offset.
+
+    The splitter never cuts before a footnote mark, or inside quotes or brackets, so it is not shown those.
+    """
+    plain, footnotes = _FOOTNOTE.subn(lambda mark: mark.group()[0].ljust(len(mark.group())), paragraph)
+    if footnotes:
+        paragraph = _FOOTNOTE.sub(lambda mark: mark.group().replace(" ", "_"), paragraph)
     plain = plain.replace('"', " ").replace("“", " ").replace("”", " ").replace("‘", " ")
     if "'" in plain:
         plain = f" {plain}".replace(" '", "  ").replace("\n'", "\n ")[1:]
-    return _BRACKET_OVER_SENTENCES.sub(" ", plain)
+    return paragraph, _BRACKET_OVER_SENTENCES.sub(" ", plain) if "(" in plain or "[" in plain else plain
 
 
 def _runs_on(paragraph: str, stop: int, gap: int, following: str) -> bool:
