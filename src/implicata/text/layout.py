@@ -10,8 +10,7 @@ from implicata.text.sentences import Span, paragraphs, trimmed
 _BULLET = r"[-*+•◦▪‣–]|\(?(?:\d{1,3}|[a-z]|[ivx]{2,4})\)|(?:\d{1,3}|[a-z])\."
 _TIME = r"\[?\d[\d/.,: -]{3,24}(?:\s?[AaPp][Mm])?\]?(?: -)? "
 _SPEAKER = rf"(?:{_TIME})?([A-ZÀ-Þ][\w.'’-]{{0,24}}(?: [A-ZÀ-Þ\d][\w.'’-]{{0,24}}){{0,2}})(?: \([\d:]{{4,8}}\))?:"
-_LIST_MARKER = re.compile(rf"^[^\S\n]*+(?:{_BULLET})[^\S\n]+", re.MULTILINE)
-_LIST_MARKER_OR_SPEAKER = re.compile(rf"^[^\S\n]*+(?:{_BULLET}|{_SPEAKER})[^\S\n]+", re.MULTILINE)
+_MARKER = re.compile(rf"^[^\S\n]*+(?:{_BULLET}|{_SPEAKER})[^\S\n]+", re.MULTILINE)
 _TURN = re.compile(rf"\n{_SPEAKER}[^\S\n]")
 _ENDS_SENTENCE = re.compile(r"[.!?…:;,—–-][\"'”’»)\]*_\d¹²³⁰⁴-⁹\[]{0,6}$")
 _STOP_OR_SUBJECT = re.compile(r"[a-z)”\"][.!?…](?![a-z])|\b(?:I|[Ww]e|[Yy]ou|[Ss]he|[Hh]e|[Ii]t|[Tt]hey) [a-z]")
@@ -43,10 +42,9 @@ def _follows_one(text: str, start: int) -> bool:
 
 def _items(text: str) -> Iterator[Span]:
     last, speakers = len(text.rstrip()), _speakers(text)
-    markers = _LIST_MARKER_OR_SPEAKER if speakers else _LIST_MARKER
     for start, end in paragraphs(text):
         in_list = False
-        for marker in markers.finditer(text, _line_start(text, start), end):
+        for marker in _MARKER.finditer(text, _line_start(text, start), end):
             if marker.lastindex and marker[1] not in speakers:
                 continue
             # A wrapped line may start with a dash or a number too, but then the line before is unfinished.
@@ -97,19 +95,21 @@ def _after_heading(text: str, start: int, end: int, last: int) -> int:
 
 
 def _between_headings(text: str, start: int, end: int) -> Iterator[Span]:
-    """Word processors leave no blank line around a heading. It is far shorter than a wrapped line would be."""
-    lines, position, may_be_heading = text[start:end].split("\n"), start, True
+    """Word processors leave no blank line around a heading, so one may follow any finished line or heading."""
+    lines, position = text[start:end].split("\n"), start
     for at, line in enumerate(lines[:-1]):
-        next_word = "".join(lines[at + 1].split(maxsplit=1)[:1]).lstrip("\"'“‘")
-        is_heading = (
-            may_be_heading
-            and len(line) <= _LONGEST_HEADING
-            and len(line) + max(len(line), len(next_word)) < max(map(len, lines[max(0, at - 1) : at + 3]))
-            and not _is_prose(line)
-            and next_word[:1].isupper()
-        )
-        if is_heading:
+        after = position + len(line) + 1
+        if (position == start or _is_finished(lines[at - 1])) and _stands_out(lines, at):
             yield start, position
-            start = position + len(line) + 1
-        position, may_be_heading = position + len(line) + 1, is_heading or _is_finished(line)
+            start = after
+        position = after
     yield start, end
+
+
+def _stands_out(lines: list[str], at: int) -> bool:
+    """A heading is far shorter than a wrapped line would be."""
+    line, width = lines[at], max(map(len, lines[max(0, at - 1) : at + 3]))
+    if len(line) > _LONGEST_HEADING or 2 * len(line) >= width or _is_prose(line):
+        return False
+    next_word = "".join(lines[at + 1].split(maxsplit=1)[:1]).lstrip("\"'“‘")
+    return next_word[:1].isupper() and len(line) + len(next_word) < width
