@@ -46,7 +46,7 @@ class Study:
         return [found.scored for found in method.compared(queries, self.reading, [[]] * len(queries))]
 
     def votes(self, scored: Sequence[Scored], without: int | None = None) -> np.ndarray:
-        mix = np.array([self.settings.alpha, self.settings.beta, self.settings.gamma])
+        mix = np.array(self.settings.mix)
         mix[[] if without is None else without] = 0
         return np.array([vote(each, mix / mix.sum(), self.settings.top_n).votes for each in scored])
 

@@ -52,7 +52,7 @@ def _likeliest_cues(senses: Sequence[str], fit: Floats) -> Ints:
 
 def _votes(method: Neural, lessons: Sequence[Lesson], settings: Settings) -> Floats:
     """Nothing is encoded or sent again. A pair is never its own evidence, so it is voted on as a new one would be."""
-    votes, mix = [], np.array([settings.alpha, settings.beta, settings.gamma])
+    votes, mix = [], np.array(settings.mix)
     for batch in chunks(lessons, PAIRS_AT_ONCE):
         reading = method.encoder.reading(np.array([each.state for each in batch]))
         for found in method.compared([each.queries for each in batch], reading, [each.remote for each in batch]):

@@ -94,8 +94,8 @@ class Revote:
         return Kept(case.pair, FORMS.index(case.form), ranking, lesson)
 
     def labelled(self, settings: Settings) -> Labelled:
-        mix, size = (settings.alpha, settings.beta, settings.gamma), self.grid.sizes.index(settings.top_n)
-        votes = np.concatenate([self.grid.votes(block, mix)[size] for block, _ in self._blocks()])
+        size = self.grid.sizes.index(settings.top_n)
+        votes = np.concatenate([self.grid.votes(block, settings.mix)[size] for block, _ in self._blocks()])
         return Labelled.of(votes, self.forms, [self.senses[row] for row in self.answered.tolist()])
 
     def points(self, tally: Tally) -> list[GridPoint]:

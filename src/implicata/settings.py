@@ -54,7 +54,7 @@ class Settings:
         for name, choices in _CHOICES.items():
             if getattr(self, name) not in choices:
                 raise InputError(f"{name} is {getattr(self, name)!r}. Choose from {', '.join(choices)}.")
-        mix = (self.alpha, self.beta, self.gamma)
+        mix = self.mix
         if not all(_is_number(part) and part >= 0 for part in mix) or abs(sum(mix) - 1) > 0.011:
             raise InputError(f"alpha, beta and gamma are {mix}. Give three numbers from 0 to 1 that add up to 1.")
         if type(self.top_n) is not int or not 1 <= self.top_n <= LARGEST_TOP_N:
@@ -70,6 +70,11 @@ class Settings:
             raise InputError(f"factors must be a list of at most {len(CUES)} tables, as `implicata tune` writes it.")
         for factor in self.factors:
             _check_numbers("factors", factor, CUES, least=-_LARGEST_FACTOR, most=_LARGEST_FACTOR)
+
+    @property
+    def mix(self) -> tuple[float, float, float]:
+        """α, β and γ."""
+        return self.alpha, self.beta, self.gamma
 
     @classmethod
     def shipped(cls, method: Method = "neural") -> Self:

@@ -83,7 +83,6 @@ def tune(classifier: Classifier, pairs: Sequence[Pair], senses: Sequence[Sequenc
 
 def _contenders(points: list[GridPoint], start: Settings, metric: str, pairs: int) -> list[GridPoint]:
     """The neural method's α, β, γ and N stay unless the grid has better: of 500 points, one always leads by luck."""
-    own = (start.alpha, start.beta, start.gamma, start.top_n)
-    current = next(point for point in points if point[:4] == own)
+    current = next(point for point in points if point[:4] == (*start.mix, start.top_n))
     lead = max(aim_of(point, metric) for point in points) - aim_of(current, metric)
     return points if start.method == "lexical" or lead > 1 / pairs**0.5 + 2 / pairs else [current]

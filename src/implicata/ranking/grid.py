@@ -39,7 +39,7 @@ class Grid:
             for alpha in range(STEPS, -1, -1)
             for beta in range(STEPS - alpha + 1)
         ]
-        mixes.append((settings.alpha, settings.beta, settings.gamma))
+        mixes.append(settings.mix)
         return cls(list(dict.fromkeys(mixes)), sorted({*SIZES[settings.method], settings.top_n}))
 
     def ranking(self, scored: Scored) -> Ranking:

@@ -34,7 +34,7 @@ class Judge:
         listed: int | None = None,
         min_probability: float = 0,
     ) -> None:
-        self._mix = np.array([settings.alpha, settings.beta, settings.gamma], float)
+        self._mix = np.array(settings.mix, float)
         self._top_n = settings.top_n
         self._tally = Tally.of(settings)
         self._level, self._listed, self._min_probability = level, listed, min_probability
